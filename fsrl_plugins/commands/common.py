@@ -1,0 +1,73 @@
+"""What the subcommands share."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Optional
+
+import torch
+import transformers
+from allennlp.common.checks import ConfigurationError
+
+from fsrl_plugins.errors import InputError
+
+Run = Callable[[argparse.Namespace], None]
+
+
+def command(run: Run) -> Run:
+    """Makes `run` quiet, and turns a fault of the input into one line and a failing status."""
+
+    @wraps(run)
+    def wrapped(args: argparse.Namespace) -> None:
+        if not wants_all_logs():
+            for library in ("allennlp", "cached_path", "filelock", "httpx", "httpx2"):
+                logging.getLogger(library).setLevel(logging.WARNING)
+            transformers.logging.set_verbosity_error()
+            transformers.logging.disable_progress_bar()
+        try:
+            run(args)
+        except BrokenPipeError:
+            # The reader, such as `head`, has gone. Python would fail again flushing at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+        except (InputError, ConfigurationError, OSError) as error:
+            if os.environ.get("ALLENNLP_DEBUG"):
+                raise
+            sys.exit(f"error: {error}")
+
+    return wrapped
+
+
+def wants_all_logs() -> bool:
+    return bool(os.environ.get("ALLENNLP_DEBUG") or os.environ.get("ALLENNLP_LOG_LEVEL"))
+
+
+def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
+    """An option that AllenNLP has added, to be changed."""
+    return next(action for action in parser._actions if action.dest == name)
+
+
+def default_to_gpu(parser: argparse.ArgumentParser) -> None:
+    device = option(parser, "cuda_device")
+    device.default = 0 if torch.cuda.is_available() else -1
+    device.help = "id of the GPU to use, or -1 for the CPU (default = a GPU where there is one)"
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def refuse_to_overwrite(output: Optional[str], *inputs: Optional[str]) -> None:
+    """An input may be a pair of files joined by `#`."""
+    if output is None or not Path(output).is_file():
+        return
+    for path in filter(None, inputs):
+        for file in (path, *path.split("#")):
+            if Path(file).exists() and Path(file).samefile(output):
+                raise InputError("the output file is also an input", output)

@@ -1,0 +1,7 @@
+"""Annotations to Instances."""
+
+from fsrl_plugins.dataset_readers.framenet import FrameNetReader
+from fsrl_plugins.dataset_readers.length_sampler import LengthSampler
+from fsrl_plugins.dataset_readers.pair_indexer import PairIndexer
+
+__all__ = ["FrameNetReader", "LengthSampler", "PairIndexer"]

@@ -1,0 +1,52 @@
+import random
+from collections.abc import Iterator, Sequence
+from typing import Optional
+
+from allennlp.data import BatchSampler, Instance
+
+
+@BatchSampler.register("by_length")
+class LengthSampler(BatchSampler):
+    """
+    Batches instances of nearly equal length, so that almost nothing is padding.
+
+    Registered as a `BatchSampler` with name "by_length".
+
+    # Parameters
+
+    batch_size : `int`
+        The most instances in a batch.
+    max_tokens : `int`, optional
+        The most tokens in a batch, padding included. This bounds memory.
+    shuffle : `bool`, optional (default = `False`)
+        Whether to shuffle the batches, and the instances of equal length among them.
+    """
+
+    def __init__(
+        self, batch_size: int, max_tokens: Optional[int] = None, shuffle: bool = False
+    ) -> None:
+        self.batch_size, self.max_tokens, self.shuffle = batch_size, max_tokens, shuffle
+
+    def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
+        batches = self._batches(instances, self.shuffle)
+        if self.shuffle:
+            random.shuffle(batches)
+        return iter(batches)
+
+    def get_num_batches(self, instances: Sequence[Instance]) -> int:
+        return len(self._batches(instances, shuffle=False))
+
+    def _batches(self, instances: Sequence[Instance], shuffle: bool) -> list[list[int]]:
+        lengths = [len(instance["inputs"]) for instance in instances]
+        order = list(range(len(instances)))
+        if shuffle:
+            random.shuffle(order)
+        batches: list[list[int]] = []
+        for index in sorted(order, key=lengths.__getitem__):
+            if not batches or not self._fits(len(batches[-1]) + 1, lengths[index]):
+                batches.append([])
+            batches[-1].append(index)
+        return batches
+
+    def _fits(self, count: int, length: int) -> bool:
+        return count <= self.batch_size and count * length <= (self.max_tokens or count * length)

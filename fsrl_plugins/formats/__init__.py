@@ -1,0 +1,1 @@
+"""Files to annotations and back. Nothing here uses tensors or AllenNLP."""

@@ -1,0 +1,71 @@
+"""Turns one `<sentence>` element, of full text or of an exemplar, into annotations."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Optional
+
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.framenet.xml import Element, File, attribute
+from fsrl_plugins.formats.text import split_on_spaces
+
+
+def read_sentence(
+    element: Element, file: File, dropped: Counter[str], frame_name: Optional[str] = None
+) -> Sentence:
+    """An exemplar's sets name no frame, so it comes as `frame_name`. Adds to `dropped`."""
+    text = element.findtext("{*}text", "")
+    sentence = Sentence(text, split_on_spaces(text), place=f"{file}:{element.sourceline}")
+    frames = []
+    for annotation in element.iterchildren("{*}annotationSet"):
+        name = annotation.get("frameName") or frame_name
+        layers = list(annotation.iterchildren("{*}layer"))
+        # Each sentence also has a set of part-of-speech tags, which has no target layer.
+        has_frame = "frameName" in annotation.attrib or any(
+            layer.get("name") in ("Target", "FE") for layer in layers
+        )
+        if name is None or not has_frame:
+            continue
+        frame = _read_frame(name, layers, sentence, file, dropped)
+        if frame is None:
+            continue
+        if annotation.get("status") == "UNANN" and not frame.arguments:
+            frame = replace(frame, arguments=None)
+        frames.append(frame)
+    return replace(sentence, frames=tuple(frames))
+
+
+def _read_frame(
+    name: str, layers: list[Element], sentence: Sentence, file: File, dropped: Counter[str]
+) -> Optional[Frame]:
+    target: list[Span] = []
+    arguments: list[Argument] = []
+    for layer in layers:
+        kind = layer.get("name")
+        if kind not in ("Target", "FE"):
+            continue
+        for label in layer.iterchildren("{*}label"):
+            if "start" not in label.attrib and "end" not in label.attrib:
+                dropped["null instantiations, which have no span"] += 1
+            elif kind == "FE" and layer.get("rank", "1") != "1":
+                dropped["role spans on layers above rank 1"] += 1
+            elif (span := _read_span(label, sentence, file)) is None:
+                dropped["sets with offsets outside their sentence"] += 1
+                return None
+            elif kind == "Target":
+                target.append(span)
+            else:
+                arguments.append(Argument(attribute(label, "name", file), span))
+    if not target:
+        dropped["sets with no target"] += 1
+        return None
+    distinct = sorted(set(arguments), key=lambda argument: (argument.span, argument.role))
+    return Frame(join_adjacent(sentence.text, target), name, tuple(distinct))
+
+
+def _read_span(label: Element, sentence: Sentence, file: File) -> Optional[Span]:
+    offsets = attribute(label, "start", file), attribute(label, "end", file)
+    if not all(offset.strip().removeprefix("-").isdecimal() for offset in offsets):
+        raise InputError(f"offsets {offsets} are not numbers", f"{file}:{label.sourceline}")
+    start, last = map(int, offsets)
+    return sentence.snap(Span(start, last + 1)) if 0 <= start <= last < len(sentence.text) else None

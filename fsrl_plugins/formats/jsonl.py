@@ -1,0 +1,89 @@
+"""JSON Lines to annotations and back. docs/formats.md describes the records."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fsrl_plugins.annotations import Frame, Sentence, Span
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.files import decode, numbered_lines, suffix
+from fsrl_plugins.formats.records import Record, parse_record, text_key
+
+
+def is_jsonl(path: str) -> bool:
+    return suffix(path) in (".jsonl", ".json", ".ndjson")
+
+
+def load_line(line: str, place: str = "") -> Record:
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not JSON: {error.msg} at column {error.colno}", place) from None
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"JSON that cannot be read: {error}", place) from None
+    if not isinstance(record, dict):
+        raise InputError("a line must be a JSON object", place)
+    return record
+
+
+def dump_line(record: Record) -> str:
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def read_records(path: str) -> Iterator[list[Sentence]]:
+    """The sentences of each line. The first bad line is an error."""
+    for number, raw in numbered_lines(path):
+        place = f"{path}:{number}"
+        if (line := decode(raw, place)).strip():
+            yield parse_record(load_line(line, place), place)
+
+
+def read_sentences(path: str) -> Iterator[Sentence]:
+    return (sentence for sentences in read_records(path) for sentence in sentences)
+
+
+def record_of(sentence: Sentence) -> Record:
+    """The input record for a sentence that came from a corpus."""
+    start, end = sentence.words[0].start, sentence.words[-1].end
+    if sentence.text[:start].strip() or sentence.text[end:].strip():
+        return {"text": sentence.text, "sentences": [{"start": start, "end": end}]}
+    return {"sentence": sentence.text, "tokens": sentence.tokens}
+
+
+def with_frames(record: Record, sentences: Sequence[Sentence]) -> Record:
+    """The output for `record`: its own keys, and the frames of its `sentences`."""
+    output = {key: value for key, value in record.items() if key not in ("targets", "frames")}
+    if text_key(record) == "tokens":
+        output["sentence"] = " ".join(record["tokens"])
+    elif text_key(record) == "text":
+        output["sentences"] = [
+            _span_json(sentence.text, [sentence.span_of(0, -1)]) for sentence in sentences
+        ]
+    output["frames"] = [
+        _frame_json(sentence.text, frame)
+        for sentence in sentences
+        for frame in sentence.frames or ()
+    ]
+    return output
+
+
+def _frame_json(text: str, frame: Frame) -> Record:
+    output: dict[str, Any] = {
+        "frame": frame.name,
+        "score": round(frame.score, 4),
+        "target": _span_json(text, frame.target),
+    }
+    if frame.arguments is not None:
+        output["arguments"] = [
+            {"role": each.role, **_span_json(text, [each.span]), "score": round(each.score, 4)}
+            for each in frame.arguments
+        ]
+    return output
+
+
+def _span_json(text: str, pieces: Sequence[Span]) -> Record:
+    start, end = pieces[0].start, pieces[-1].end
+    output: Record = {"start": start, "end": end, "text": text[start:end]}
+    if len(pieces) > 1:
+        output["pieces"] = [_span_json(text, [piece]) for piece in pieces]
+    return output

@@ -1,0 +1,166 @@
+"""Checks one JSON record and turns it into sentences."""
+
+import re
+from bisect import bisect_right
+from dataclasses import replace
+from typing import Any, Optional, TypeAlias
+
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.text import cut_words, spans_of_joined, split_sentences
+
+Record: TypeAlias = dict[str, Any]
+
+MAX_CHARACTERS = 1_000_000
+_KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
+
+
+def text_key(record: Record) -> str:
+    """Which key holds the text. Any other of the three passes through."""
+    for key in ("sentence", "tokens", "text"):
+        if key in record:
+            return key
+    raise InputError("needs `sentence`, `tokens` or `text`")
+
+
+def parse_record(record: Record, place: str = "") -> list[Sentence]:
+    """A record with no word has no sentence."""
+    try:
+        return [replace(sentence, place=place) for sentence in _parse(record)]
+    except InputError as error:
+        raise InputError(str(error), place) from None
+
+
+def _parse(record: Record) -> list[Sentence]:
+    key = text_key(record)
+    tokens = _list_of(record, "tokens", str) if "tokens" in record else None
+    text = " ".join(tokens or ()) if key == "tokens" else _get(record, key, str)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{len(text):,} characters is over the limit of {MAX_CHARACTERS:,}")
+    if surrogate := re.search("[\ud800-\udfff]", text):
+        raise InputError(f"character {surrogate.start()} is half of a surrogate pair")
+    frames = _frames(record, text)
+
+    if tokens is not None:
+        sentences = [_locate(tokens, text)]
+    else:
+        cuts = [edge for frame in frames or () for piece in frame.target for edge in piece]
+        sentences = [cut_words(words, cuts) for words in split_sentences(text)]
+        words = tuple(word for sentence in sentences for word in sentence)
+        if key == "sentence":
+            sentences = [words]
+        elif "sentences" in record:
+            whole = Sentence(text, words)
+            spans = (_offsets(span, text) for span in _list_of(record, "sentences", dict))
+            sentences = [tuple(words[i] for i in whole.word_range(span)) for span in sorted(spans)]
+    return _share_out(text, [words for words in sentences if words], frames)
+
+
+def _share_out(
+    text: str, sentences: list[tuple[Span, ...]], frames: Optional[list[Frame]]
+) -> list[Sentence]:
+    """Gives each frame to its target's sentence. Sentences that one target straddles are joined."""
+    if frames is None:
+        return [Sentence(text, words) for words in sentences]
+    straddled = [Span(frame.target[0].start, frame.target[-1].end) for frame in frames]
+    joined: list[tuple[Span, ...]] = []
+    for words in sentences:
+        if joined and any(start < words[0].start < end for start, end in straddled):
+            joined[-1] += words
+        else:
+            joined.append(words)
+    ends = [words[-1].end for words in joined]
+    shares: list[list[Frame]] = [[] for _ in joined]
+    for frame in frames:
+        index = bisect_right(ends, frame.target[0].start)
+        if index == len(joined) or not all(map(Sentence(text, joined[index]).snap, frame.target)):
+            raise InputError(f"the target at {frame.target[0].start} is in no word of a sentence")
+        shares[index].append(frame)
+    return [Sentence(text, words, tuple(own)) for words, own in zip(joined, shares, strict=True)]
+
+
+def _locate(tokens: list[str], text: str) -> tuple[Span, ...]:
+    if text == " ".join(tokens):
+        spans = spans_of_joined(tokens)
+        return tuple(span for span, token in zip(spans, tokens, strict=True) if token.strip())
+    words, end = [], 0
+    for token in filter(str.strip, tokens):
+        start = text.find(token, end)
+        if start < 0 or text[end:start].strip():
+            raise InputError(f"token {token!r} is not the next word of `sentence`, after {end}")
+        end = start + len(token)
+        words.append(Span(start, end))
+    if text[end:].strip():
+        raise InputError(f"`tokens` ends at character {end}, before `sentence` does")
+    return tuple(words)
+
+
+def _frames(record: Record, text: str) -> Optional[list[Frame]]:
+    if record.get("targets") is not None:
+        return [
+            Frame(_pieces(target, text), _name(target))
+            for target in _list_of(record, "targets", dict)
+        ]
+    if record.get("frames") is not None:
+        return [
+            Frame(_pieces(_get(frame, "target", dict), text), _name(frame), _arguments(frame, text))
+            for frame in _list_of(record, "frames", dict)
+        ]
+    return None
+
+
+def _name(frame: Record) -> Optional[str]:
+    return None if frame.get("frame") is None else _get(frame, "frame", str)
+
+
+def _arguments(frame: Record, text: str) -> Optional[tuple[Argument, ...]]:
+    if frame.get("arguments") is None:
+        return None
+    arguments = (
+        Argument(_get(argument, "role", str), piece)
+        for argument in _list_of(frame, "arguments", dict)
+        for piece in _pieces(argument, text)
+    )
+    return tuple(dict.fromkeys(arguments))
+
+
+def _pieces(span: Record, text: str) -> tuple[Span, ...]:
+    pieces = _list_of(span, "pieces", dict) if span.get("pieces") else [span]
+    return join_adjacent(text, (_offsets(piece, text) for piece in pieces))
+
+
+def _offsets(span: Record, text: str) -> Span:
+    if "start" not in span and "end" not in span and "text" in span:
+        return _find_once(_get(span, "text", str), text)
+    start, end = _get(span, "start", int), _get(span, "end", int)
+    if not 0 <= start < end <= len(text):
+        raise InputError(f"span {start} to {end} is empty or outside its {len(text)} characters")
+    if span.get("text", text[start:end]) != text[start:end]:
+        raise InputError(f"span {start} to {end} is {text[start:end]!r}, not {span['text']!r}")
+    return Span(start, end)
+
+
+def _find_once(wanted: str, text: str) -> Span:
+    # "it" occurs once in "it is with us": whole words come before parts of words.
+    for pattern in (r"(?<!\w)(?={}(?!\w))", "(?={})"):
+        starts = [match.start() for match in re.finditer(pattern.format(re.escape(wanted)), text)]
+        if len(starts) == 1 and wanted:
+            return Span(starts[0], starts[0] + len(wanted))
+        if starts:
+            raise InputError(f"{wanted!r} occurs {len(starts)} times: give `start` and `end`")
+    raise InputError(f"{wanted!r} does not occur in the text")
+
+
+def _get(record: Record, key: str, kind: type) -> Any:
+    if key not in record:
+        raise InputError(f"`{key}` is missing")
+    if not isinstance(record[key], kind) or isinstance(record[key], bool):
+        raise InputError(f"`{key}` must be {_KINDS[kind]}")
+    return record[key]
+
+
+def _list_of(record: Record, key: str, kind: type) -> list:
+    items: list = _get(record, key, list)
+    if not all(isinstance(item, kind) for item in items):
+        raise InputError(f"each item of `{key}` must be {_KINDS[kind]}")
+    return items

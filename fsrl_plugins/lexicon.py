@@ -1,0 +1,59 @@
+"""The inventory of frames and their roles."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from difflib import get_close_matches
+from typing import NamedTuple, Optional
+
+from fsrl_plugins.errors import InputError
+
+
+class Phrase(NamedTuple):
+    """A run of a definition's text. `role` is set where it mentions one."""
+
+    text: str
+    role: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class FrameEntry:
+    """`roles` maps each role to its core type, in the order of the lexicon."""
+
+    name: str
+    roles: dict[str, str]
+    definition: tuple[Phrase, ...] = ()
+    lexical_units: tuple[str, ...] = ()
+
+    def weight(self, role: str) -> float:
+        """What a span of `role` counts for in published FrameNet scores."""
+        return 1.0 if self.roles.get(role) == "Core" else 0.5
+
+
+class Lexicon(dict[str, FrameEntry]):
+    """Frames by name."""
+
+    @classmethod
+    def of(cls, entries: Iterable[FrameEntry]) -> "Lexicon":
+        return cls((entry.name, entry) for entry in entries)
+
+    def look_up(self, name: str, place: str = "") -> FrameEntry:
+        if name not in self:
+            hint = "".join(f"; did you mean {near!r}?" for near in get_close_matches(name, self, 1))
+            raise InputError(f"unknown frame {name!r}{hint}", place)
+        return self[name]
+
+    def to_json(self) -> str:
+        return json.dumps([asdict(entry) for entry in self.values()])
+
+    @classmethod
+    def from_json(cls, text: str) -> "Lexicon":
+        return cls.of(
+            FrameEntry(
+                entry["name"],
+                entry["roles"],
+                tuple(Phrase(*phrase) for phrase in entry["definition"]),
+                tuple(entry["lexical_units"]),
+            )
+            for entry in json.loads(text)
+        )

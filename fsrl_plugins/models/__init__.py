@@ -1,0 +1,6 @@
+"""Each model wires modules to a loss and a metric, and gives `frames` for each instance."""
+
+from fsrl_plugins.models.arbitrary_order_crf import ArbitraryOrderCrf
+from fsrl_plugins.modules.cross_encoder import CrossEncoder
+
+__all__ = ["ArbitraryOrderCrf", "CrossEncoder"]

@@ -1,0 +1,98 @@
+from dataclasses import replace
+from typing import Any, Optional
+
+import torch
+from allennlp.common import Lazy
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.nn import InitializerApplicator
+from torch import Tensor
+
+from fsrl_plugins.annotations import Argument, Frame, Sentence
+from fsrl_plugins.lexicon import FrameEntry
+from fsrl_plugins.metrics import ExactMatchF1
+from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.frame_encoder import FrameEncoder
+from fsrl_plugins.modules.span_crf import SpanCrf
+from fsrl_plugins.modules.span_decoding import RoleSpan, decode_spans
+
+
+@Model.register("arbitrary_order_crf")
+class ArbitraryOrderCrf(Model):
+    """
+    Labels the roles of a given target and frame, as in "Frame Semantic Role Labeling Using
+    Arbitrary-Order Conditional Random Fields" (Ai and Tu, 2024).
+
+    Registered as a `Model` with name "arbitrary_order_crf".
+
+    # Parameters
+
+    encoder : `FrameEncoder`
+        Gives vectors for the words and the roles.
+    crf : `SpanCrf`, optional
+        Its defaults are the paper's.
+    allow_overlap : `bool`, optional (default = `False`)
+        Whether two roles of a target may share a word, as in the paper's Eq. 10.
+    initializer : `InitializerApplicator`, optional
+    """
+
+    default_predictor = "frames"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        encoder: FrameEncoder,
+        crf: Optional[Lazy[SpanCrf]] = None,
+        allow_overlap: bool = False,
+        initializer: Optional[InitializerApplicator] = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.encoder = encoder
+        self.crf = (crf or Lazy(SpanCrf)).construct(input_dim=encoder.get_output_dim())
+        self._allow_overlap = allow_overlap
+        self._metric = ExactMatchF1()
+        if initializer is not None:
+            initializer(self)
+
+    def forward(
+        self,
+        inputs: dict[str, Tensor],
+        sentence: list[Sentence],
+        target: list[tuple[Frame, FrameEntry, int]],
+        labels: Optional[dict[str, Tensor]] = None,
+    ) -> dict[str, Any]:
+        """Each `target` is the frame to label, its entry, and the first word that is encoded."""
+        encoded = self.encoder(**inputs)
+        distribution = self.crf(encoded)
+        output: dict[str, Any] = {}
+        if labels is not None:
+            # Shape: (batch, roles)
+            known = labels["spans"][..., 0] != PADDING
+            log_probs = distribution.log_prob(labels["spans"].clamp(min=0)) * known
+            output["loss"] = -(log_probs.sum(-1) / known.sum(-1).clamp(min=1)).mean()  # Eq. 21
+        if not self.training:
+            with torch.no_grad():
+                spans = decode_spans(distribution.table(), encoded.role_mask, self._allow_overlap)
+            output["frames"] = [
+                [_label(found, one, *given)]
+                for found, one, given in zip(spans, sentence, target, strict=True)
+            ]
+            if labels is not None:
+                for predicted, (gold, entry, _) in zip(output["frames"], target, strict=True):
+                    self._metric(predicted, [gold], {entry.name: entry})
+        return output
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return {} if self.training else self._metric.get_metric(reset)
+
+
+def _label(
+    spans: list[RoleSpan], sentence: Sentence, frame: Frame, entry: FrameEntry, offset: int
+) -> Frame:
+    roles = list(entry.roles)
+    arguments = tuple(
+        Argument(roles[role], sentence.span_of(offset + first, offset + last), probability)
+        for role, first, last, probability in sorted(spans, key=lambda span: span.first_word)
+    )
+    return replace(frame, arguments=arguments)

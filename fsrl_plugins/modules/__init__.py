@@ -1,0 +1,4 @@
+"""Tensors in, tensors out."""
+
+# Pads every tensor of ids or positions.
+PADDING = -1

@@ -1,0 +1,24 @@
+"""Chooses the precision from what the hardware computes natively."""
+
+from functools import cache
+
+import torch
+from allennlp.common.checks import ConfigurationError
+
+PRECISIONS = ("auto", "bf16", "fp32")
+
+
+def autocast(device: torch.device, precision: str) -> torch.autocast:
+    if precision not in PRECISIONS:
+        raise ConfigurationError(f"precision is one of {', '.join(PRECISIONS)}, not {precision!r}")
+    enabled = has_bf16(device.type) if precision == "auto" else precision == "bf16"
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+@cache
+def has_bf16(device_type: str) -> bool:
+    """Emulated bf16 is several times slower than fp32, so it does not count."""
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return device_type == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))

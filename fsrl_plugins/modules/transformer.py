@@ -1,0 +1,78 @@
+"""A pretrained transformer that an archive can rebuild without the hub."""
+
+import json
+from typing import Optional
+
+import torch
+from allennlp.common import FromParams
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers.initialization import no_init_weights
+
+from fsrl_plugins.archive import Assets
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.modules.dropout import use_quick_dropout
+from fsrl_plugins.modules.precision import autocast
+from fsrl_plugins.wordpieces import from_pretrained
+
+_CONFIG = "transformer.json"
+
+
+class Transformer(nn.Module, FromParams):
+    """
+    # Parameters
+
+    pretrained_file : `str`, optional
+        A hub name or a folder. AllenNLP drops keys of this name when it loads an archive, and
+        the architecture then comes from the archive's assets.
+    precision : `str`, optional (default = `"auto"`)
+        `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it. Weights stay in fp32.
+    """
+
+    def __init__(
+        self,
+        pretrained_file: Optional[str] = None,
+        precision: str = "auto",
+        serialization_dir: Optional[str] = None,
+    ) -> None:
+        super().__init__()
+        assets = Assets(serialization_dir)
+        self.model = _rebuild(assets) if pretrained_file is None else _load(pretrained_file, assets)
+        if hasattr(self.model, "pooler"):
+            self.model.pooler = None  # It gets no gradient, which distributed training refuses.
+        use_quick_dropout(self.model)
+        self.precision = precision
+
+    def get_output_dim(self) -> int:
+        return int(self.model.config.hidden_size)
+
+    @property
+    def embeddings(self) -> nn.Embedding:
+        return self.model.get_input_embeddings()
+
+    def forward(self, embedded: Tensor, mask: Tensor, type_ids: Optional[Tensor] = None) -> Tensor:
+        """(batch, pieces, embedding) -> (batch, pieces, hidden), in fp32."""
+        has_types = getattr(self.model.config, "type_vocab_size", 1) > 1
+        types = {"token_type_ids": type_ids} if has_types else {}
+        with autocast(embedded.device, self.precision):
+            output = self.model(inputs_embeds=embedded, attention_mask=mask.long(), **types)
+        return output.last_hidden_state.float()
+
+
+def _load(name: str, assets: Assets) -> PreTrainedModel:
+    # Without the dtype, a half-precision checkpoint would be trained in half precision.
+    model = from_pretrained(AutoModel, name, dtype=torch.float32)
+    config = {key: value for key, value in model.config.to_dict().items() if key[0] != "_"}
+    assets.get(_CONFIG, lambda: json.dumps(config))
+    return model
+
+
+def _rebuild(assets: Assets) -> PreTrainedModel:
+    def missing() -> str:
+        raise InputError("the transformer needs a pretrained_file: a hub name or a folder")
+
+    config = AutoConfig.for_model(**json.loads(assets.get(_CONFIG, missing)))
+    with no_init_weights():
+        return AutoModel.from_config(
+            config, dtype=torch.float32, trust_remote_code=False, attn_implementation=None
+        )

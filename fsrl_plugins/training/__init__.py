@@ -1,0 +1,6 @@
+"""Components for AllenNLP's trainer and evaluator."""
+
+from fsrl_plugins.training.epoch_summary import EpochSummary
+from fsrl_plugins.training.warm_up import WarmUpThenDecay
+
+__all__ = ["EpochSummary", "WarmUpThenDecay"]
