@@ -7,5 +7,6 @@ logging.getLogger("allennlp.common.registrable").setLevel(logging.WARNING)
 logging.getLogger("allennlp.common.plugins").setLevel(logging.WARNING)
 
 from fsrl_plugins import commands, dataset_readers, metrics, models, training  # noqa: E402
+from fsrl_plugins.predictors import load  # noqa: E402
 
-__all__ = ["commands", "dataset_readers", "metrics", "models", "training"]
+__all__ = ["commands", "dataset_readers", "load", "metrics", "models", "training"]

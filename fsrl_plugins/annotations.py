@@ -42,6 +42,7 @@ class Syntax:
 
     lemmas: Optional[tuple[str, ...]] = None
     tags: Optional[tuple[str, ...]] = None
+    universal_tags: Optional[tuple[str, ...]] = None
     heads: Optional[tuple[int, ...]] = None
     relations: Optional[tuple[str, ...]] = None
 

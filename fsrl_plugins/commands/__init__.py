@@ -1,5 +1,9 @@
 """Subcommands of `allennlp`. Those that it already has are registered over its own."""
 
+from fsrl_plugins.commands.evaluate import Evaluate
+from fsrl_plugins.commands.examples import Examples
+from fsrl_plugins.commands.predict import Predict
+from fsrl_plugins.commands.score import Score
 from fsrl_plugins.commands.train import Train
 
-__all__ = ["Train"]
+__all__ = ["Evaluate", "Examples", "Predict", "Score", "Train"]

@@ -9,11 +9,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Optional
 
-import torch
 import transformers
 from allennlp.common.checks import ConfigurationError
 
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.modules.hardware import default_device
 
 Run = Callable[[argparse.Namespace], None]
 
@@ -26,6 +26,10 @@ def command(run: Run) -> Run:
         if not wants_all_logs():
             for library in ("allennlp", "cached_path", "filelock", "httpx", "httpx2"):
                 logging.getLogger(library).setLevel(logging.WARNING)
+            # It warns on every run that has no `patience`.
+            logging.getLogger("allennlp.training.gradient_descent_trainer").addFilter(
+                lambda record: "patience was set to None" not in str(record.msg)
+            )
             transformers.logging.set_verbosity_error()
             transformers.logging.disable_progress_bar()
         try:
@@ -53,7 +57,7 @@ def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
 
 def default_to_gpu(parser: argparse.ArgumentParser) -> None:
     device = option(parser, "cuda_device")
-    device.default = 0 if torch.cuda.is_available() else -1
+    device.default = default_device()
     device.help = "id of the GPU to use, or -1 for the CPU (default = a GPU where there is one)"
 
 

@@ -13,6 +13,7 @@ from fsrl_plugins.dataset_readers.frame_indexer import FrameIndexer
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
+from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.framenet import Release, read_framenet, read_lexicon
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
 from fsrl_plugins.modules import PADDING
@@ -50,7 +51,8 @@ class FrameNetReader(SentenceReader):
         self._unknown_roles: set[tuple[str, str]] = set()
 
     def read_sentences(self, path: str) -> Iterator[Sentence]:
-        return jsonl.read_sentences(path) if jsonl.is_jsonl(path) else read_framenet(path)
+        is_jsonl = format_of(path) is Format.JSONL
+        return jsonl.read_sentences(path) if is_jsonl else read_framenet(path)
 
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
         if sentence.frames is None:

@@ -22,6 +22,9 @@ class SentenceReader(DatasetReader):
         validation, so that every process reports the scores of the whole set.
     """
 
+    prediction_batch_size = 32
+    prediction_max_tokens = 2560
+
     def __init__(self, shard: bool = True, **kwargs: Any) -> None:
         super().__init__(
             manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs
@@ -31,6 +34,10 @@ class SentenceReader(DatasetReader):
 
     def read_sentences(self, path: str) -> Iterator[Sentence]:
         raise NotImplementedError
+
+    def read_inputs(self, path: str) -> Iterator[Sentence]:
+        """The sentences of `path`, with as much of their frames as the model may be told."""
+        return self.read_sentences(path)
 
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
         """Gold labels are read, for the loss, only if `labelled`."""

@@ -6,12 +6,8 @@ from typing import Any
 
 from fsrl_plugins.annotations import Frame, Sentence, Span
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.files import decode, numbered_lines, suffix
+from fsrl_plugins.formats.files import decode, numbered_lines
 from fsrl_plugins.formats.records import Record, parse_record, text_key
-
-
-def is_jsonl(path: str) -> bool:
-    return suffix(path) in (".jsonl", ".json", ".ndjson")
 
 
 def load_line(line: str, place: str = "") -> Record:

@@ -1,5 +1,6 @@
 """Annotations to scores."""
 
+from fsrl_plugins.metrics.dependency import DependencySrlScores
 from fsrl_plugins.metrics.exact_match import ExactMatchF1
 
-__all__ = ["ExactMatchF1"]
+__all__ = ["DependencySrlScores", "ExactMatchF1"]

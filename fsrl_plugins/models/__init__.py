@@ -1,6 +1,15 @@
 """Each model wires modules to a loss and a metric, and gives `frames` for each instance."""
 
 from fsrl_plugins.models.arbitrary_order_crf import ArbitraryOrderCrf
+from fsrl_plugins.models.transition_parser import TransitionParser
+from fsrl_plugins.modules.character_cnn import CharacterCnn
+from fsrl_plugins.modules.contextual_embedder import ContextualEmbedder
 from fsrl_plugins.modules.cross_encoder import CrossEncoder
 
-__all__ = ["ArbitraryOrderCrf", "CrossEncoder"]
+__all__ = [
+    "ArbitraryOrderCrf",
+    "CharacterCnn",
+    "ContextualEmbedder",
+    "CrossEncoder",
+    "TransitionParser",
+]

@@ -12,7 +12,7 @@ from transformers.initialization import no_init_weights
 from fsrl_plugins.archive import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.dropout import use_quick_dropout
-from fsrl_plugins.modules.precision import autocast
+from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.wordpieces import from_pretrained
 
 _CONFIG = "transformer.json"

@@ -1,6 +1,7 @@
 """Components for AllenNLP's trainer and evaluator."""
 
 from fsrl_plugins.training.epoch_summary import EpochSummary
+from fsrl_plugins.training.evaluator import FrameEvaluator
 from fsrl_plugins.training.warm_up import WarmUpThenDecay
 
-__all__ = ["EpochSummary", "WarmUpThenDecay"]
+__all__ = ["EpochSummary", "FrameEvaluator", "WarmUpThenDecay"]

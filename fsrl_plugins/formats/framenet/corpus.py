@@ -19,11 +19,11 @@ _FULL_TEXT = "fullTextAnnotation"
 _HELD_OUT_NAMES = {f"{name}.xml" for names in HELD_OUT.values() for name in names}
 
 
-def read_framenet(path: str, dropped: Optional[Counter[str]] = None) -> Iterator[Sentence]:
-    """Reads `RELEASE#SPLIT` or one XML file. What is left out is logged, and put in `dropped`."""
-    dropped = Counter() if dropped is None else dropped
+def read_framenet(path: str, keep_unannotated: bool = False) -> Iterator[Sentence]:
+    """Reads `RELEASE#SPLIT` or one XML file, and logs what it leaves out."""
+    dropped: Counter[str] = Counter()
     for sentence in _read_all(path, dropped):
-        if sentence.frames:
+        if sentence.frames or (keep_unannotated and sentence.words):
             yield sentence
         else:
             dropped["sentences with no frame"] += 1

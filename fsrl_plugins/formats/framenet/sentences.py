@@ -32,7 +32,8 @@ def read_sentence(
         if annotation.get("status") == "UNANN" and not frame.arguments:
             frame = replace(frame, arguments=None)
         frames.append(frame)
-    return replace(sentence, frames=tuple(frames))
+    # Most sentences with no frame were never annotated.
+    return replace(sentence, frames=tuple(frames) or None)
 
 
 def _read_frame(

@@ -1,4 +1,4 @@
-"""Chooses the precision from what the hardware computes natively."""
+"""Chooses the device and the precision from the hardware."""
 
 from functools import cache
 
@@ -6,6 +6,10 @@ import torch
 from allennlp.common.checks import ConfigurationError
 
 PRECISIONS = ("auto", "bf16", "fp32")
+
+
+def default_device() -> int:
+    return 0 if torch.cuda.is_available() else -1
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:

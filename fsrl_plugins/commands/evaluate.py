@@ -1,0 +1,73 @@
+import argparse
+import json
+from pathlib import Path
+from typing import Any, Optional
+
+from allennlp.commands import Subcommand
+from allennlp.commands import evaluate as upstream
+from allennlp.common.params import parse_overrides, with_overrides
+from allennlp.models.archival import CONFIG_NAME
+
+from fsrl_plugins.archive import unpacked
+from fsrl_plugins.commands.common import (
+    command,
+    default_to_gpu,
+    option,
+    positive,
+    refuse_to_overwrite,
+)
+from fsrl_plugins.errors import InputError
+
+
+@Subcommand.register("evaluate", exist_ok=True)
+class Evaluate(upstream.Evaluate):
+    """AllenNLP's `evaluate`, which scores all of the data and prints the scores."""
+
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser: argparse.ArgumentParser = super().add_subparser(parser)
+        default_to_gpu(subparser)
+        option(subparser, "batch_size").type = positive
+        subparser.set_defaults(func=_evaluate)
+        return subparser
+
+
+@command
+def _evaluate(args: argparse.Namespace) -> None:
+    for outputs in filter(None, (args.output_file, args.predictions_output_file)):
+        for output in outputs.split(","):
+            inputs = (args.input_file, *args.input_file.split(","))
+            refuse_to_overwrite(output, args.archive_file, args.weights_file, *inputs)
+    # AllenNLP splits the argument at commas, unless it is JSON.
+    if any(Path(path).exists() for path in (args.input_file, args.input_file.rpartition("#")[0]) if path):
+        args.input_file = json.dumps(args.input_file)
+    with unpacked(args.archive_file) as folder:
+        config = json.loads((folder / CONFIG_NAME).read_bytes())
+        args.overrides = _for_evaluation(config, args.overrides, args.batch_size)
+        args.archive_file, args.batch_size = folder, None
+        print(json.dumps(upstream.evaluate_from_args(args), indent=2))
+
+
+def _for_evaluation(
+    config: dict[str, Any], overrides: str, batch_size: Optional[int]
+) -> dict[str, Any]:
+    """Drops the limits that were meant for training. The user's own overrides still count."""
+    for reader in ("dataset_reader", "validation_dataset_reader"):
+        if isinstance(config.get(reader), dict):
+            config[reader].pop("max_instances", None)
+    for name in ("data_loader", "validation_data_loader"):
+        loader = config.get(name) or {}
+        for limited in (loader, loader.get("batch_sampler") or {}):
+            limited.pop("batches_per_epoch", None)
+            limited.pop("drop_last", None)
+    config.setdefault("evaluation", {"type": "frames"})
+    try:
+        config = with_overrides(config, parse_overrides(overrides))
+    except (RuntimeError, ValueError) as error:
+        raise InputError(" ".join(str(error).split()), "--overrides") from None
+    if batch_size is not None:
+        loader = config.get("validation_data_loader") or config["data_loader"]
+        if "batch_size" in (loader.get("batch_sampler") or {}):
+            loader["batch_sampler"]["batch_size"] = batch_size
+        else:
+            loader.update(batch_sampler=None, batch_size=batch_size)
+    return config

@@ -1,0 +1,123 @@
+import argparse
+import io
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import tee
+from typing import TextIO
+
+from allennlp.commands import Subcommand
+from allennlp.commands import predict as upstream
+from allennlp.common import Tqdm
+from allennlp.common import logging as allennlp_logging
+from allennlp.common.file_utils import cached_path
+from allennlp.predictors import Predictor
+
+from fsrl_plugins.archive import unpacked
+from fsrl_plugins.commands.common import (
+    command,
+    default_to_gpu,
+    option,
+    positive,
+    refuse_to_overwrite,
+)
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.conll import rewrite_conll
+from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.formats.files import STANDARD_INPUT, replacing
+from fsrl_plugins.formats.requests import read_requests
+from fsrl_plugins.predictors import FramePredictor
+
+
+@Subcommand.register("predict", exist_ok=True)
+class Predict(upstream.Predict):
+    """AllenNLP's `predict`, which batches, survives bad lines and prints results alone."""
+
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser: argparse.ArgumentParser = super().add_subparser(parser)
+        default_to_gpu(subparser)
+        option(subparser, "input_file").help = (
+            "JSON Lines, plain text, a FrameNet or CoNLL path, or - for standard input"
+        )
+        size = option(subparser, "batch_size")
+        size.type, size.default = positive, None
+        size.help = "the most instances in a batch (default = what suits the model)"
+        subparser.add_argument(
+            "--output-format",
+            choices=["jsonl", "conll"],
+            default="jsonl",
+            help="conll writes a CoNLL input back in its own layout",
+        )
+        subparser.add_argument(
+            "--spacy-model", help="a spaCy pipeline, to tag and parse text for a model that needs it"
+        )
+        subparser.set_defaults(func=_predict)
+        return subparser
+
+
+@command
+def _predict(args: argparse.Namespace) -> None:
+    allennlp_logging.FILE_FRIENDLY_LOGGING = args.file_friendly_logging
+    refuse_to_overwrite(args.output_file, args.input_file, args.archive_file, args.weights_file)
+    if args.silent and not args.output_file:
+        raise InputError("--silent needs --output-file, or there would be no output")
+    predictor = _load(args)
+    if not isinstance(predictor, FramePredictor):
+        options = (args.batch_size or 1, not args.silent, args.use_dataset_reader)
+        upstream._PredictManager(
+            predictor, args.input_file, args.output_file, *options, args.multitask_head
+        ).run()
+        return
+
+    failures: list[str] = []
+    with ExitStack() as stack:
+        outputs = [] if args.silent else [_utf8_stdout()]
+        if args.output_file:
+            outputs.append(stack.enter_context(replacing(args.output_file)))
+        results = _results(predictor, args, failures)
+        for result in Tqdm.tqdm(results, unit=" lines", delay=1, leave=False):
+            for output in outputs:
+                output.write(result)
+    if failures:
+        raise InputError(f"{failures[0]} (lines with an error: {len(failures):,})")
+
+
+def _load(args: argparse.Namespace) -> Predictor:
+    if args.input_file == STANDARD_INPUT and sys.stdin.isatty():
+        args.batch_size = 1  # Answer each line as it is typed.
+    with unpacked(args.archive_file) as folder:
+        predictor = upstream._get_predictor(
+            argparse.Namespace(**{**vars(args), "archive_file": folder})
+        )
+    if isinstance(predictor, FramePredictor) and (args.batch_size or args.spacy_model):
+        given = {name: vars(args)[name] for name in ("batch_size", "spacy_model")}
+        options = json.loads(args.predictor_args or "{}") | {k: v for k, v in given.items() if v}
+        return type(predictor)(predictor._model, predictor.reader, **options)
+    return predictor
+
+
+def _results(
+    predictor: FramePredictor, args: argparse.Namespace, failures: list[str]
+) -> Iterator[str]:
+    path = str(cached_path(args.input_file)) if "://" in args.input_file else args.input_file
+    kind = format_of(path)
+    if args.output_format == "conll":
+        yield from rewrite_conll(path, predictor.label(predictor.reader.read_inputs(path)))
+    elif kind in (Format.FRAMENET, Format.CONLL) or (args.use_dataset_reader and kind is None):
+        yield from map(predictor.dump_line, predictor.predict_corpus(path))
+    else:
+        numbers, records = tee(read_requests(path, kind))
+        results = predictor.stream(record for _, record in records)
+        for result, (number, _) in zip(results, numbers, strict=True):
+            if isinstance(result, InputError):
+                failures.append(f"{args.input_file}:{number}: {result}")
+                yield predictor.dump_line({"line": number, "error": str(result)})
+            else:
+                yield predictor.dump_line(result)
+
+
+def _utf8_stdout() -> TextIO:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    return sys.stdout

@@ -1,0 +1,72 @@
+"""Lines up two annotation files of the same text, whatever their formats."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fsrl_plugins.annotations import Frame, Sentence, Span, join_adjacent
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats import jsonl
+from fsrl_plugins.formats.conll import read_conll
+from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.formats.framenet import read_framenet
+
+Frames = tuple[Frame, ...]
+
+
+def align(gold_path: str, system_path: str) -> Iterator[tuple[Frames, Frames]]:
+    """
+    The system's frames and the gold ones, in the gold file's offsets, for each annotated passage.
+
+    The system's file may have all of the gold file's passages, or only the annotated ones.
+    """
+    golds, systems = _passages(gold_path), _passages(system_path)
+    annotated = [gold for gold in golds if gold.frames is not None]
+    if not annotated:
+        raise InputError("has no annotated sentence", gold_path)
+    if len(systems) != len(golds):
+        golds = annotated
+    for gold, system in zip(golds, systems, strict=False):
+        if "".join(gold.text.split()) != "".join(system.text.split()):
+            raise InputError(f"its text differs from that at {gold.place}", system.place)
+    if len(systems) != len(golds):
+        raise InputError(f"has {len(systems)} sentences, and {gold_path} {len(golds)}", system_path)
+    for gold, system in zip(golds, systems, strict=True):
+        if gold.frames is not None:
+            yield _moved_to(gold.text, system), gold.frames
+
+
+def _passages(path: str) -> list[Sentence]:
+    """A passage is a sentence, or a whole line of JSON."""
+    kind = format_of(path)
+    if kind is Format.FRAMENET:
+        return list(read_framenet(path, keep_unannotated=True))
+    if kind in (Format.CONLL, Format.TEXT):
+        return list(read_conll(path))
+    return [_joined(sentences) for sentences in jsonl.read_records(path) if sentences]
+
+
+def _joined(sentences: list[Sentence]) -> Sentence:
+    if sentences[0].frames is None:
+        return sentences[0]
+    return replace(sentences[0], frames=tuple(f for one in sentences for f in one.frames or ()))
+
+
+def _moved_to(text: str, passage: Sentence) -> Frames:
+    """The passage's frames as offsets into `text`, which differs at most in white space."""
+    if passage.text == text:
+        return passage.frames or ()
+    own, other = ([i for i, c in enumerate(t) if not c.isspace()] for t in (passage.text, text))
+
+    def move(span: Span) -> Span:
+        first, last = bisect_left(own, span.start), bisect_left(own, span.end) - 1
+        return Span(other[min(first, len(other) - 1)], other[last] + 1)
+
+    return tuple(
+        replace(
+            frame,
+            target=join_adjacent(text, map(move, frame.target)),
+            arguments=tuple(replace(each, span=move(each.span)) for each in frame.arguments or ()),
+        )
+        for frame in passage.frames or ()
+    )

@@ -1,0 +1,42 @@
+"""Tells the format of a data path."""
+
+import re
+from enum import Enum
+from pathlib import Path
+from typing import Optional
+
+from fsrl_plugins.formats.conll import split_pair
+from fsrl_plugins.formats.files import reading, suffix
+from fsrl_plugins.formats.framenet import split_path
+
+
+class Format(Enum):
+    FRAMENET = "FrameNet XML"
+    CONLL = "CoNLL"
+    JSONL = "JSON Lines"
+    TEXT = "plain text"
+
+
+_FIRST_ROW = re.compile(rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+1(-\d+)?((\t[^\t\n]+){9}|( +\S+){7}( +\d+){2} )")
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+
+
+def format_of(path: str) -> Optional[Format]:
+    """`None` where neither the name tells, nor the start of a file that can be read twice."""
+    ending = suffix(path)
+    if ending in (".jsonl", ".json", ".ndjson"):
+        return Format.JSONL
+    if ending == ".xml" or split_path(path):
+        return Format.FRAMENET
+    if ending.startswith(".conll") or split_pair(path):
+        return Format.CONLL
+    if not Path(path).is_file():
+        return None
+    # CoNLL-2009 is distributed as .txt.
+    with reading(path) as stream:
+        start = stream.read(2**16)
+    if _FIRST_ROW.match(start):
+        return Format.CONLL
+    if _JSON_OBJECT.match(start):
+        return Format.JSONL
+    return Format.TEXT if ending == ".txt" else None

@@ -1,0 +1,160 @@
+from dataclasses import replace
+from typing import Any, Optional
+
+import numpy
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import TextFieldTensors, Vocabulary
+from allennlp.models import Model
+from allennlp.nn import InitializerApplicator
+from torch import Tensor
+
+from fsrl_plugins.annotations import Argument, Frame, Sentence
+from fsrl_plugins.dataset_readers.steps_field import ROLES, SENSES
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.metrics import DependencySrlScores
+from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
+from fsrl_plugins.modules.transition_parser.search import BeamSearch, Parse
+from fsrl_plugins.modules.transition_parser.senses import PredicateLabeler
+from fsrl_plugins.modules.transition_parser.states import Sentences
+from fsrl_plugins.modules.word_encoder import WordEncoder
+from fsrl_plugins.transitions import Action, Order
+
+
+@Model.register("transition_parser")
+class TransitionParser(Model):
+    """
+    Finds predicates, senses and argument heads, as in "End-to-end Semantic Role Labeling with
+    Neural Transition-based Model" (Fei et al., 2021).
+
+    Registered as a `Model` with name "transition_parser".
+
+    # Parameters
+
+    encoder : `WordEncoder`
+    scorer : `TransitionScorer`, optional
+        Its defaults are the paper's high-order model.
+    beam_size : `int`, optional (default = `1`)
+    beam_margin : `float`, optional (default = `3.0`)
+        A hypothesis is dropped when its log-probability is this far below the best.
+    initializer : `InitializerApplicator`, optional
+    """
+
+    default_predictor = "frames"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        encoder: WordEncoder,
+        scorer: Optional[Lazy[TransitionScorer]] = None,
+        beam_size: int = 1,
+        beam_margin: float = 3.0,
+        initializer: Optional[InitializerApplicator] = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        if beam_size < 1 or beam_margin <= 0:
+            raise ConfigurationError("need beam_size >= 1 and beam_margin > 0")
+        self._roles = list(vocab.get_index_to_token_vocabulary(ROLES).values())
+        if not self._roles:
+            raise InputError("the training data has no argument to learn from")
+        self.encoder = encoder
+        self.scorer = (scorer or Lazy(TransitionScorer)).construct(
+            input_dim=encoder.output_dim, roles=len(self._roles)
+        )
+        senses = list(vocab.get_index_to_token_vocabulary(SENSES).values())
+        self.labeler = PredicateLabeler(encoder.output_dim, senses, len(self._roles))
+        self.beam_size, self.beam_margin = beam_size, beam_margin
+        self._metric = DependencySrlScores()
+        if initializer is not None:
+            initializer(self)
+
+    def forward(
+        self,
+        inputs: TextFieldTensors,
+        given: dict[str, Tensor],
+        sentence: list[Sentence],
+        lemmas: list[list[str]],
+        tree: Optional[dict[str, Tensor]] = None,
+        labels: Optional[dict[str, Tensor]] = None,
+        order: Optional[list[Order]] = None,
+    ) -> dict[str, Any]:
+        if order and order[0] is not self.scorer.order:
+            raise ConfigurationError(f"the reader's `order` must be the model's, {self.scorer.order}")
+        if tree is None and (self.encoder.tree is not None or self.scorer.tree_paths):
+            raise ConfigurationError("the model uses trees, so its reader's `syntax` needs heads")
+        lengths = numpy.array([len(one.words) for one in sentence])
+        words = self.encoder(inputs, lengths, tree)
+        encoded = self.scorer.encode(words, lengths, tree and tree["heads"])
+        output: dict[str, Any] = {}
+        if labels is not None:
+            output["loss"] = self._loss(words, encoded, lemmas, **labels) / len(sentence)
+        if not self.training:
+            with torch.no_grad():
+                predicates = given["predicates"].cpu().numpy()
+                search = BeamSearch(
+                    self.scorer, encoded, predicates, self.beam_size, self.beam_margin
+                )
+                parses = search.run()
+                output["parse_score"] = [parse.score for parse in parses]
+                output["frames"] = self._frames(parses, words, sentence, lemmas)
+            for index, (frames, gold) in enumerate(zip(output["frames"], sentence, strict=True)):
+                if labels is None:
+                    output["frames"][index] = _with_given(frames, gold)
+                else:
+                    self._metric(frames, gold.frames or ())
+        return output
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return {} if self.training else self._metric.get_metric(reset)
+
+    def _loss(
+        self,
+        words: Tensor,
+        encoded: Sentences,
+        lemmas: list[list[str]],
+        actions: Tensor,
+        taught: Tensor,
+        roles: Tensor,
+        senses: Tensor,
+    ) -> Tensor:
+        opens = actions == Action.PRD_GEN
+        passed = ((actions == Action.NO_PRD) | (actions == Action.SHIFT)).cumsum(1)
+        row, word = opens.nonzero()[:, 0], passed[opens]
+        own = [lemmas[i][j] for i, j in zip(row.tolist(), word.tolist(), strict=True)]
+        loss = self.labeler(words[row, word], own, senses[opens], roles[opens])
+        return sum(self.scorer(encoded, actions, taught, roles).values(), loss)
+
+    def _frames(
+        self, parses: list[Parse], words: Tensor, sentences: list[Sentence], lemmas: list[list[str]]
+    ) -> list[list[Frame]]:
+        found = [(row, word) for row, parse in enumerate(parses) for word in parse.predicates]
+        vectors = words[[row for row, _ in found], [word for _, word in found]]
+        labels = self.labeler.decode(vectors, [lemmas[row][word] for row, word in found])
+        frames: list[list[Frame]] = [[] for _ in parses]
+        for (row, predicate), (sense, own_role, own_chance) in zip(found, labels, strict=True):
+            spans = sentences[row].words
+            arcs = [arc[1:] for arc in parses[row].arcs if arc.predicate == predicate]
+            if own_role is not None:
+                arcs.append((predicate, own_role, own_chance))
+            arguments = tuple(
+                Argument(role, spans[word], chance)
+                for word, label, chance in sorted(arcs)
+                for role in self._roles[label].split("|")
+            )
+            score = parses[row].predicates[predicate]
+            frames[row].append(Frame((spans[predicate],), sense, arguments, score))
+        return frames
+
+
+def _with_given(frames: list[Frame], sentence: Sentence) -> list[Frame]:
+    """Where the user gave the targets, keeps their order, and any sense that came with them."""
+    if sentence.frames is None:
+        return frames
+    found = {frame.target[0]: frame for frame in frames}
+    own = (found[sentence.words[sentence.word_range(each.target[0])[0]]] for each in sentence.frames)
+    return [
+        replace(frame, target=asked.target, name=asked.name or frame.name)
+        for frame, asked in zip(own, sentence.frames, strict=True)
+    ]

@@ -1,0 +1,143 @@
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Optional
+
+import torch
+from allennlp.data import Instance
+from allennlp.models import Model
+from allennlp.predictors import Predictor
+
+from fsrl_plugins.annotations import Frame, Sentence
+from fsrl_plugins.dataset_readers import LengthSampler
+from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats import jsonl
+from fsrl_plugins.formats.records import Record, parse_record
+from fsrl_plugins.formats.spacy_syntax import SpacySyntax
+
+# How far to read ahead, in batches: enough to sort by length, and a bound on memory.
+_BATCHES_AHEAD = 16
+
+
+class _Job(NamedTuple):
+    """One line of input: its sentences, and the instances of each."""
+
+    source: Record | InputError
+    sentences: Sequence[Sentence] = ()
+    instances: Sequence[list[Instance]] = ()
+
+
+@Predictor.register("frames")
+class FramePredictor(Predictor):
+    """
+    The predictor of every model here. docs/formats.md describes its JSON.
+
+    Registered as a `Predictor` with name "frames".
+
+    # Parameters
+
+    batch_size : `int`, optional
+        The most instances in a batch. The default suits the model. 1 also stops reading ahead.
+    spacy_model : `str`, optional
+        The name or folder of a spaCy pipeline, to tag and parse text for a model that needs it.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        dataset_reader: SentenceReader,
+        frozen: bool = True,
+        batch_size: Optional[int] = None,
+        spacy_model: Optional[str] = None,
+    ) -> None:
+        super().__init__(model, dataset_reader, frozen)
+        self.reader = dataset_reader
+        self._max_tokens = dataset_reader.prediction_max_tokens
+        self._batch_size = batch_size or dataset_reader.prediction_batch_size
+        self._sampler = LengthSampler(self._batch_size, self._max_tokens)
+        self._syntax = None if spacy_model is None else SpacySyntax(spacy_model)
+
+    def predict_json(self, inputs: Record) -> Record:
+        return self.predict_batch_json([inputs])[0]
+
+    def predict_batch_json(self, inputs: list[Record]) -> list[Record]:
+        """Raises `InputError` for a bad record."""
+        jobs = [self._job(record) for record in inputs]
+        return [
+            jsonl.with_frames(record, sentences)
+            for record, (_, sentences) in zip(inputs, self._run(jobs), strict=True)
+        ]
+
+    def stream(self, records: Iterable[Record | InputError]) -> Iterator[Record | InputError]:
+        """One result for each record, in order. A bad record gives its error in its place."""
+        for source, sentences in self._run(map(self._job_or_error, records)):
+            yield source if isinstance(source, InputError) else jsonl.with_frames(source, sentences)
+
+    def label(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Each sentence with its predicted frames, in order."""
+        jobs = (_Job({}, [one], [self.reader.sentence_to_instances(one)]) for one in sentences)
+        return (labelled for _, (labelled,) in self._run(jobs))
+
+    def predict_corpus(self, path: str) -> Iterator[Record]:
+        """Labels the sentences of a data path."""
+        for sentence in self.label(self.reader.read_inputs(path)):
+            yield jsonl.with_frames(jsonl.record_of(sentence), [sentence])
+
+    def predict_instance(self, instance: Instance) -> Record:
+        return self.predict_batch_instance([instance])[0]
+
+    def predict_batch_instance(self, instances: list[Instance]) -> list[Record]:
+        jobs = (_Job({}, [instance["sentence"].metadata], [[instance]]) for instance in instances)
+        return [jsonl.with_frames(jsonl.record_of(one), [one]) for _, (one,) in self._run(jobs)]
+
+    def load_line(self, line: str) -> Record:
+        return jsonl.load_line(line)
+
+    def dump_line(self, outputs: Record) -> str:
+        return jsonl.dump_line(outputs)
+
+    def _job(self, record: Record) -> _Job:
+        sentences = parse_record(record)
+        if self._syntax is not None:
+            sentences = self._syntax.add_to(sentences)
+        return _Job(record, sentences, [self.reader.sentence_to_instances(s) for s in sentences])
+
+    def _job_or_error(self, record: Record | InputError) -> _Job:
+        try:
+            return _Job(record) if isinstance(record, InputError) else self._job(record)
+        except InputError as error:
+            return _Job(error)
+
+    def _run(self, jobs: Iterable[_Job]) -> Iterator[tuple[Record | InputError, list[Sentence]]]:
+        for window in self._windows(jobs):
+            instances = [one for job in window for own in job.instances for one in own]
+            found = iter(self._find_frames(instances))
+            for job in window:
+                yield job.source, [
+                    replace(sentence, frames=tuple(frame for _ in own for frame in next(found)))
+                    for sentence, own in zip(job.sentences, job.instances, strict=True)
+                ]
+
+    def _windows(self, jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
+        most_jobs = 1 if self._batch_size == 1 else _BATCHES_AHEAD * self._batch_size
+        window: list[_Job] = []
+        tokens = 0
+        for job in jobs:
+            window.append(job)
+            tokens += sum(len(one["inputs"]) for own in job.instances for one in own)
+            if len(window) >= most_jobs or tokens >= _BATCHES_AHEAD * self._max_tokens:
+                yield window
+                window, tokens = [], 0
+        yield window
+
+    def _find_frames(self, instances: list[Instance]) -> list[list[Frame]]:
+        frames: list[list[Frame]] = [[] for _ in instances]
+        for indices in self._sampler.get_batch_indices(instances):
+            batch = [instances[index] for index in indices]
+            for instance in batch:
+                self.reader.apply_token_indexers(instance)
+            with torch.inference_mode():
+                outputs = self._model.forward_on_instances(batch)
+            for index, output in zip(indices, outputs, strict=True):
+                frames[index] = output["frames"]
+        return frames

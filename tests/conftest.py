@@ -1,0 +1,52 @@
+import os
+import random
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from tests.support import FIXTURES, ROOT, SMALL_PARSER, train
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+# Tiny tensors gain nothing from a second thread.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def _seeded_and_in_the_checkout(monkeypatch):
+    random.seed(0)
+    torch.manual_seed(0)
+    monkeypatch.chdir(ROOT)
+    for name in list(os.environ):
+        if name.startswith("FSRL_") and name != "FSRL_CORPORA":
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not os.environ.get("FSRL_CORPORA"):
+        pytest.skip("FSRL_CORPORA does not name a folder of the real corpora")
+    return Path(os.environ["FSRL_CORPORA"])
+
+
+@pytest.fixture(scope="session")
+def crf_archive(tmp_path_factory):
+    return train("demo", tmp_path_factory.mktemp("crf"))
+
+
+def _parser(config, folder):
+    data = {f"FSRL_{n.upper()}": FIXTURES / f"conll/up1-english-{n}.conllu" for n in ("train", "dev")}
+    longer = {"trainer.num_epochs": 25, "trainer.optimizer.lr": 0.01}
+    return train(config, folder, {**SMALL_PARSER, **longer}, **data)
+
+
+@pytest.fixture(scope="session")
+def parser_archive(tmp_path_factory):
+    return _parser("transition_upb", tmp_path_factory.mktemp("parser"))
+
+
+@pytest.fixture(scope="session")
+def raw_text_archive(tmp_path_factory):
+    return _parser("transition/transition_upb_raw_text", tmp_path_factory.mktemp("raw"))

@@ -1,0 +1,4 @@
+// Table 6: XLNet.
+(import '../transition_upb.jsonnet') + {
+  settings+: { default_encoder: 'xlnet/xlnet-base-cased' },
+}
