@@ -1,7 +1,6 @@
-"""What makes an archive self-contained."""
+"""What makes an archive self-contained, and how one is opened."""
 
 import json
-import shutil
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -9,15 +8,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Optional
 
-from allennlp.common import Params
 from allennlp.common.file_utils import cached_path
-from allennlp.common.meta import META_NAME, Meta
-from allennlp.common.params import remove_keys_from_params
-from allennlp.models.archival import CONFIG_NAME, extracted_archive, get_weights_path
-from allennlp.training.util import create_serialization_dir
+from allennlp.models.archival import CONFIG_NAME, extracted_archive
 
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.files import replacing
+from fsrl_plugins.formats.files import staged
 
 FORMAT_VERSION = 1
 ASSETS = "assets"
@@ -41,17 +36,21 @@ class Assets:
             )
 
     def get(self, name: str, make: Callable[[], str]) -> str:
+        path = self.file(name, lambda path: path.write_text(make(), encoding="utf-8"))
+        return make() if path is None else path.read_text(encoding="utf-8")
+
+    def file(self, name: str, write: Callable[[Path], object]) -> Optional[Path]:
+        """`None` outside a run, where there is nowhere to keep it."""
         if self._run is None:
-            return make()
+            return None
         path = self._run / ASSETS / name
         if not path.exists():
             if (self._run / "weights.th").exists():
                 raise InputError(f"the archive is damaged: it lacks {ASSETS}/{name}")
-            text = make()
             path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as stream:
-                stream.write(text)
-        return path.read_text(encoding="utf-8")
+            with staged(path) as partial:
+                write(partial)
+        return path
 
 
 @contextmanager
@@ -81,26 +80,3 @@ def _setting_that_runs_code(config: object) -> Optional[str]:
     if isinstance(config, list):
         return next(filter(None, map(_setting_that_runs_code, config)), None)
     return None
-
-
-def start_from_parent(params: Params, run: Path, recover: bool, force: bool) -> None:
-    """
-    Makes the run folder for a `from_archive` model, and rewrites `params` to name the parent's
-    model itself. The new archive then does not need the parent.
-    """
-    with unpacked(params["model"]["archive_file"]) as parent:
-        if run.resolve() in Path(params["model"]["archive_file"]).resolve().joinpath("_").parents:
-            raise InputError("the run folder holds the archive to start from", str(run))
-        inherited = Params.from_file(parent / CONFIG_NAME)
-        model = inherited["model"]
-        remove_keys_from_params(model)
-        weights = {"type": "pretrained", "weights_file_path": str(run / "parent.th")}
-        params["model"] = {**model.as_dict(quiet=True), "initializer": {"regexes": [["", weights]]}}
-        params["vocabulary"] = {"type": "from_files", "directory": str(run / "vocabulary")}
-        params.pop("datasets_for_vocab_creation", None)
-        create_serialization_dir(params, run, recover, force)
-        params.to_file(run / CONFIG_NAME)
-        Meta.new().to_file(run / META_NAME)
-        shutil.copy(get_weights_path(parent), run / "parent.th")
-        for folder in (ASSETS, "vocabulary"):
-            shutil.copytree(parent / folder, run / folder, dirs_exist_ok=True)

@@ -50,7 +50,7 @@ class Wordpieces:
 
     def template(self, sequences: int) -> list[tuple[Optional[int], int]]:
         """The (id, type id) of each special piece around one or two sequences, which are `None`."""
-        encoding = self._tokenizer.encode(*["a"] * sequences)
+        encoding = self._tokenizer.encode("a", "b" if sequences == 2 else None)
         template: list[tuple[Optional[int], int]] = []
         for piece, type_id, special in zip(
             encoding.ids, encoding.type_ids, encoding.special_tokens_mask, strict=True

@@ -20,7 +20,7 @@ def _seeded_and_in_the_checkout(monkeypatch):
     torch.manual_seed(0)
     monkeypatch.chdir(ROOT)
     for name in list(os.environ):
-        if name.startswith("FSRL_") and name != "FSRL_CORPORA":
+        if name.startswith("FSRL_") and name not in ("FSRL_CORPORA", "FSRL_SCORED_SPANISH"):
             monkeypatch.delenv(name)
 
 
@@ -37,7 +37,9 @@ def crf_archive(tmp_path_factory):
 
 
 def _parser(config, folder):
-    data = {f"FSRL_{n.upper()}": FIXTURES / f"conll/up1-english-{n}.conllu" for n in ("train", "dev")}
+    data = {
+        f"FSRL_{n.upper()}": FIXTURES / f"conll/up1-english-{n}.conllu" for n in ("train", "dev")
+    }
     longer = {"trainer.num_epochs": 25, "trainer.optimizer.lr": 0.01}
     return train(config, folder, {**SMALL_PARSER, **longer}, **data)
 

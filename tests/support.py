@@ -62,7 +62,9 @@ def allennlp(*arguments, stdin=b"", **variables):
 def train(config, folder, overrides=None, **variables):
     with chdir(ROOT):
         path = f"training_configs/{config}.jsonnet"
-        result = allennlp("train", path, "-s", folder, "-o", json.dumps(overrides or {}), **variables)
+        result = allennlp(
+            "train", path, "-s", folder, "-o", json.dumps(overrides or {}), **variables
+        )
     assert result == ("", None)
     return folder / "model.tar.gz"
 

@@ -4,6 +4,7 @@ from fsrl_plugins.commands.evaluate import Evaluate
 from fsrl_plugins.commands.examples import Examples
 from fsrl_plugins.commands.predict import Predict
 from fsrl_plugins.commands.score import Score
+from fsrl_plugins.commands.show import Show
 from fsrl_plugins.commands.train import Train
 
-__all__ = ["Evaluate", "Examples", "Predict", "Score", "Train"]
+__all__ = ["Evaluate", "Examples", "Predict", "Score", "Show", "Train"]

@@ -1,13 +1,14 @@
 """What the subcommands share."""
 
 import argparse
+import io
 import logging
 import os
 import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Optional
+from typing import Optional, TextIO
 
 import transformers
 from allennlp.common.checks import ConfigurationError
@@ -75,3 +76,9 @@ def refuse_to_overwrite(output: Optional[str], *inputs: Optional[str]) -> None:
         for file in (path, *path.split("#")):
             if Path(file).exists() and Path(file).samefile(output):
                 raise InputError("the output file is also an input", output)
+
+
+def utf8_stdout() -> TextIO:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    return sys.stdout

@@ -1,6 +1,10 @@
 import argparse
 import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Optional
 
 from allennlp.commands import Subcommand
@@ -17,6 +21,7 @@ from fsrl_plugins.commands.common import (
     refuse_to_overwrite,
 )
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.files import replacing
 
 
 @Subcommand.register("evaluate", exist_ok=True)
@@ -33,18 +38,33 @@ class Evaluate(upstream.Evaluate):
 
 @command
 def _evaluate(args: argparse.Namespace) -> None:
-    for outputs in filter(None, (args.output_file, args.predictions_output_file)):
-        for output in outputs.split(","):
-            inputs = (args.input_file, *args.input_file.split(","))
-            refuse_to_overwrite(output, args.archive_file, args.weights_file, *inputs)
-    # AllenNLP splits the argument at commas, unless it is JSON.
-    if any(Path(path).exists() for path in (args.input_file, args.input_file.rpartition("#")[0]) if path):
-        args.input_file = json.dumps(args.input_file)
-    with unpacked(args.archive_file) as folder:
+    # AllenNLP splits its paths at commas, to take several. A comma may also be part of one.
+    first_file = args.input_file.rpartition("#")[0] or args.input_file
+    is_one = "," not in args.input_file or any(map(os.path.exists, (args.input_file, first_file)))
+    inputs = (args.archive_file, args.weights_file, args.input_file, *args.input_file.split(","))
+    with ExitStack() as stack:
+        for name in ("output_file", "predictions_output_file"):
+            if (output := getattr(args, name)) is None:
+                continue
+            for path in [output] if is_one else output.split(","):
+                refuse_to_overwrite(path, *inputs)
+            if is_one and args.auto_names == "NONE":
+                setattr(args, name, stack.enter_context(_stand_in(output)))
+        if is_one and "," in args.input_file:
+            args.input_file = json.dumps(args.input_file)
+        folder = stack.enter_context(unpacked(args.archive_file))
         config = json.loads((folder / CONFIG_NAME).read_bytes())
         args.overrides = _for_evaluation(config, args.overrides, args.batch_size)
         args.archive_file, args.batch_size = folder, None
         print(json.dumps(upstream.evaluate_from_args(args), indent=2))
+
+
+@contextmanager
+def _stand_in(output: str) -> Iterator[str]:
+    """A path with no comma, whose content replaces `output` if all goes well."""
+    with replacing(output) as stream, TemporaryDirectory() as folder:
+        yield str(path := Path(folder, "output"))
+        stream.write(path.read_text(encoding="utf-8"))
 
 
 def _for_evaluation(

@@ -17,7 +17,9 @@ class Examples(Subcommand):
         subparser: argparse.ArgumentParser = parser.add_parser(
             self.name, description=summary, help=summary
         )
-        subparser.add_argument("folder", type=Path, nargs="?", default=".", help="where to put them")
+        subparser.add_argument(
+            "folder", type=Path, nargs="?", default=".", help="where to put them"
+        )
         subparser.set_defaults(func=_copy)
         return subparser
 

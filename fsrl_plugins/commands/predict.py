@@ -1,11 +1,9 @@
 import argparse
-import io
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import tee
-from typing import TextIO
 
 from allennlp.commands import Subcommand
 from allennlp.commands import predict as upstream
@@ -21,6 +19,7 @@ from fsrl_plugins.commands.common import (
     option,
     positive,
     refuse_to_overwrite,
+    utf8_stdout,
 )
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.conll import rewrite_conll
@@ -37,9 +36,9 @@ class Predict(upstream.Predict):
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         subparser: argparse.ArgumentParser = super().add_subparser(parser)
         default_to_gpu(subparser)
-        option(subparser, "input_file").help = (
-            "JSON Lines, plain text, a FrameNet or CoNLL path, or - for standard input"
-        )
+        option(
+            subparser, "input_file"
+        ).help = "JSON Lines, plain text, a FrameNet or CoNLL path, or - for standard input"
         size = option(subparser, "batch_size")
         size.type, size.default = positive, None
         size.help = "the most instances in a batch (default = what suits the model)"
@@ -50,7 +49,8 @@ class Predict(upstream.Predict):
             help="conll writes a CoNLL input back in its own layout",
         )
         subparser.add_argument(
-            "--spacy-model", help="a spaCy pipeline, to tag and parse text for a model that needs it"
+            "--spacy-model",
+            help="a spaCy pipeline, to tag and parse text for a model that needs it",
         )
         subparser.set_defaults(func=_predict)
         return subparser
@@ -72,7 +72,7 @@ def _predict(args: argparse.Namespace) -> None:
 
     failures: list[str] = []
     with ExitStack() as stack:
-        outputs = [] if args.silent else [_utf8_stdout()]
+        outputs = [] if args.silent else [utf8_stdout()]
         if args.output_file:
             outputs.append(stack.enter_context(replacing(args.output_file)))
         results = _results(predictor, args, failures)
@@ -103,6 +103,8 @@ def _results(
     path = str(cached_path(args.input_file)) if "://" in args.input_file else args.input_file
     kind = format_of(path)
     if args.output_format == "conll":
+        if kind is not Format.CONLL:
+            raise InputError("--output-format conll needs CoNLL input, in a file", path)
         yield from rewrite_conll(path, predictor.label(predictor.reader.read_inputs(path)))
     elif kind in (Format.FRAMENET, Format.CONLL) or (args.use_dataset_reader and kind is None):
         yield from map(predictor.dump_line, predictor.predict_corpus(path))
@@ -115,9 +117,3 @@ def _results(
                 yield predictor.dump_line({"line": number, "error": str(result)})
             else:
                 yield predictor.dump_line(result)
-
-
-def _utf8_stdout() -> TextIO:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
-    return sys.stdout

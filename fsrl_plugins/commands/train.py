@@ -6,9 +6,11 @@ from allennlp.commands import Subcommand
 from allennlp.commands import train as upstream
 from allennlp.common import Params
 
-from fsrl_plugins.archive import ASSETS, start_from_parent
+from fsrl_plugins.archive import ASSETS
 from fsrl_plugins.commands.common import command, option
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.training.fine_tuning import start_from_parent
+from fsrl_plugins.training.recovery import diverged
 
 
 @Subcommand.register("train", exist_ok=True)
@@ -34,10 +36,9 @@ def _train(args: argparse.Namespace) -> None:
     params["include_in_archive"] = sorted({ASSETS, *params.get("include_in_archive", [])})
 
     recover, force = args.recover, args.force
-    if params.as_flat_dict().get("model.type") == "from_archive":
-        start_from_parent(params, run, recover, force)
+    is_new = force or not run.exists() or not any(run.iterdir())
+    if start_from_parent(params, run, recover, force):
         recover, force = True, False  # The folder is ready, and with no checkpoint starts afresh.
-    was_empty = not run.exists() or not any(run.iterdir())
     try:
         upstream.train_model(
             params,
@@ -51,6 +52,10 @@ def _train(args: argparse.Namespace) -> None:
         )
     except InputError:
         # Bad data stops a run before it has made anything. Let the corrected command just run.
-        if (was_empty or force) and not any(run.glob("*.th")):
-            shutil.rmtree(run)
+        if is_new and not any(run.glob("model_state_*")) and not (run / "best.th").exists():
+            shutil.rmtree(run, ignore_errors=True)
+        raise
+    except ValueError as error:
+        if str(error) == "nan loss encountered":
+            raise diverged() from None
         raise

@@ -94,7 +94,9 @@ class ConllSrlReader(SentenceReader):
     def text_to_instance(self, sentence: Sentence, labelled: bool = False) -> Instance:
         self._check(sentence)
         syntax, length = sentence.syntax, len(sentence.words)
-        columns = (each or repeat("_") for each in (syntax.tags, syntax.universal_tags, syntax.relations))
+        columns = (
+            each or repeat("_") for each in (syntax.tags, syntax.universal_tags, syntax.relations)
+        )
         tokens = [
             Token(text[:_MAX_CHARACTERS_IN_A_WORD], tag_=tag, pos_=universal, dep_=relation)
             for text, tag, universal, relation in zip(sentence.tokens, *columns, strict=False)
@@ -136,13 +138,15 @@ class ConllSrlReader(SentenceReader):
         steps = oracle(named, len(sentence.words), self._order)
         word, known = 0, []
         for step in steps:
-            known.append(step.action is not Action.NO_ARC or word not in unlabelled)
+            known.append(word not in unlabelled or step.action is Action.PRD_GEN)
             word += step.action in (Action.NO_PRD, Action.SHIFT)
         return StepsField(steps, known)
 
     def _check(self, sentence: Sentence) -> None:
         if len(sentence.words) > MAX_WORDS:
-            cause = f"a sentence of {len(sentence.words):,} words is over the limit of {MAX_WORDS:,}"
+            cause = (
+                f"a sentence of {len(sentence.words):,} words is over the limit of {MAX_WORDS:,}"
+            )
             raise InputError(cause, sentence.place)
         missing = [name for name in self._syntax if getattr(sentence.syntax, name) is None]
         if missing:

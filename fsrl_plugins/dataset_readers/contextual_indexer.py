@@ -35,7 +35,8 @@ class ContextualIndexer(TokenIndexer):
 
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
         room = self._wordpieces.window - len(self._before) - len(self._after)
-        windows, words = [], []
+        windows: list[list[Optional[int]]] = []
+        words = []
         for group in constrained_batches((self._wordpieces.of_word(t.text) for t in tokens), room):
             pieces = list(self._before)
             for word in group:

@@ -59,7 +59,9 @@ class FrameNetReader(SentenceReader):
             raise InputError("this model cannot find targets: give `targets`", sentence.place)
         return [self.text_to_instance(sentence, frame, labelled) for frame in sentence.frames]
 
-    def text_to_instance(self, sentence: Sentence, frame: Frame, labelled: bool = False) -> Instance:
+    def text_to_instance(
+        self, sentence: Sentence, frame: Frame, labelled: bool = False
+    ) -> Instance:
         if frame.name is None:
             cause = "this model cannot choose frames: give each target a `frame`"
             raise InputError(cause, sentence.place)

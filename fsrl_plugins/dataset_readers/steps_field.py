@@ -1,4 +1,6 @@
+import logging
 from collections.abc import Sequence
+from functools import cache
 
 import numpy
 from allennlp.data import Vocabulary
@@ -6,6 +8,8 @@ from allennlp.data import Vocabulary
 from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.transitions import Step
+
+logger = logging.getLogger(__name__)
 
 ROLES = "role_labels"
 SENSES = "sense_labels"
@@ -31,7 +35,15 @@ class StepsField(ArraysField):
                 counter[namespace][label] += 1
 
     def index(self, vocab: Vocabulary) -> None:
+        for role in self._labels["roles", ROLES].values():
+            if role not in vocab.get_token_to_index_vocabulary(ROLES):
+                _warn_of_unknown(role)
         for (name, namespace), labels in self._labels.items():
             known = vocab.get_token_to_index_vocabulary(namespace)
             self.arrays[name] = numpy.full(len(self), PADDING, numpy.int32)
             self.arrays[name][list(labels)] = [known.get(each, PADDING) for each in labels.values()]
+
+
+@cache
+def _warn_of_unknown(role: str) -> None:
+    logger.warning("the model's vocabulary has no role %r, so it counts as a miss", role)

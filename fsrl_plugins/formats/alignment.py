@@ -6,10 +6,7 @@ from dataclasses import replace
 
 from fsrl_plugins.annotations import Frame, Sentence, Span, join_adjacent
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats import jsonl
-from fsrl_plugins.formats.conll import read_conll
-from fsrl_plugins.formats.data_paths import Format, format_of
-from fsrl_plugins.formats.framenet import read_framenet
+from fsrl_plugins.formats.passages import read_passages
 
 Frames = tuple[Frame, ...]
 
@@ -20,7 +17,7 @@ def align(gold_path: str, system_path: str) -> Iterator[tuple[Frames, Frames]]:
 
     The system's file may have all of the gold file's passages, or only the annotated ones.
     """
-    golds, systems = _passages(gold_path), _passages(system_path)
+    golds, systems = read_passages(gold_path), read_passages(system_path)
     annotated = [gold for gold in golds if gold.frames is not None]
     if not annotated:
         raise InputError("has no annotated sentence", gold_path)
@@ -34,22 +31,6 @@ def align(gold_path: str, system_path: str) -> Iterator[tuple[Frames, Frames]]:
     for gold, system in zip(golds, systems, strict=True):
         if gold.frames is not None:
             yield _moved_to(gold.text, system), gold.frames
-
-
-def _passages(path: str) -> list[Sentence]:
-    """A passage is a sentence, or a whole line of JSON."""
-    kind = format_of(path)
-    if kind is Format.FRAMENET:
-        return list(read_framenet(path, keep_unannotated=True))
-    if kind in (Format.CONLL, Format.TEXT):
-        return list(read_conll(path))
-    return [_joined(sentences) for sentences in jsonl.read_records(path) if sentences]
-
-
-def _joined(sentences: list[Sentence]) -> Sentence:
-    if sentences[0].frames is None:
-        return sentences[0]
-    return replace(sentences[0], frames=tuple(f for one in sentences for f in one.frames or ()))
 
 
 def _moved_to(text: str, passage: Sentence) -> Frames:

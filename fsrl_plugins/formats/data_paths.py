@@ -17,7 +17,9 @@ class Format(Enum):
     TEXT = "plain text"
 
 
-_FIRST_ROW = re.compile(rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+1(-\d+)?((\t[^\t\n]+){9}|( +\S+){7}( +\d+){2} )")
+_FIRST_ROW = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+1(-\d+)?((\t[^\t\n]+){9}|( +\S+){7}( +\d+){2} )"
+)
 _JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
 

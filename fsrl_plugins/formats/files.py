@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import sys
 import zipfile
 import zlib
@@ -28,7 +29,8 @@ def reading(file: str | Path | zipfile.Path) -> Iterator[IO[bytes]]:
         return
     try:
         with (Path(file) if isinstance(file, str) else file).open("rb") as stream:
-            yield cast(IO[bytes], gzip.open(stream)) if str(file).endswith(".gz") else stream
+            is_packed = str(file).lower().endswith(".gz")
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if is_packed else stream
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(getattr(error, "strerror", None) or str(error), str(file)) from None
 
@@ -48,17 +50,28 @@ def decode(line: bytes, place: str = "") -> str:
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[TextIO]:
-    """Writes beside `path` and renames at the end, so a failure leaves an earlier file whole."""
-    path = Path(path)
-    in_place = path.exists() and not path.is_file()  # A pipe or a device cannot be replaced.
-    path = path if in_place else path.resolve()
-    written = path if in_place else path.with_name(f".{path.name}.{os.getpid()}.partial")
+def staged(path: Path) -> Iterator[Path]:
+    """A file to write beside `path`, renamed at the end, so a failure leaves an old one whole."""
+    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+        yield path
+        return
+    path = path.resolve()
+    if not path.parent.is_dir():
+        raise InputError("no such folder", str(path.parent))
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with written.open("w", encoding="utf-8", errors="backslashreplace") as stream:
-            yield stream
-        if not in_place:
-            written.replace(path)
+        yield partial
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
     finally:
-        if not in_place:
-            written.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[TextIO]:
+    with (
+        staged(Path(path)) as partial,
+        partial.open("w", encoding="utf-8", errors="backslashreplace") as stream,
+    ):
+        yield stream

@@ -15,7 +15,9 @@ class SpacySyntax:
         try:
             self._pipeline = spacy.load(name, exclude=["ner"])
         except OSError:
-            raise InputError("spaCy has no pipeline of this name, nor is it a folder", name) from None
+            raise InputError(
+                "spaCy has no pipeline of this name, nor is it a folder", name
+            ) from None
 
     def add_to(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Each sentence keeps its own words, and stays one sentence."""

@@ -24,6 +24,8 @@ class ExactMatchF1(Metric):
     Registered as a `Metric` with name "exact_match_f1".
     """
 
+    _weighted: Optional[Matches]
+
     def __init__(self) -> None:
         self.reset()
 
@@ -54,7 +56,7 @@ class ExactMatchF1(Metric):
 
     def reset(self) -> None:
         self._plain = Matches()
-        self._weighted: Optional[Matches] = None
+        self._weighted = None
 
 
 def _role_spans(frames: Iterable[Frame]) -> list[_RoleSpan]:

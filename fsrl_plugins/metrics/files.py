@@ -35,5 +35,6 @@ def _score_frames(
     for predicted, gold in pairs:
         roles(predicted, gold, lexicon)
         targets.add({frame.target for frame in predicted}, {frame.target for frame in gold})
-        frames.add(*({(frame.target, frame.name) for frame in each} for each in (predicted, gold)))
+        found, wanted = ({(frame.target, frame.name) for frame in own} for own in (predicted, gold))
+        frames.add(found, wanted)
     return {**roles.get_metric(), "target_f1": targets.f1, "frame_accuracy": frames.recall}

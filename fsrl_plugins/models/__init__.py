@@ -5,9 +5,11 @@ from fsrl_plugins.models.transition_parser import TransitionParser
 from fsrl_plugins.modules.character_cnn import CharacterCnn
 from fsrl_plugins.modules.contextual_embedder import ContextualEmbedder
 from fsrl_plugins.modules.cross_encoder import CrossEncoder
+from fsrl_plugins.modules.elmo_embedder import ArchivedElmo
 
 __all__ = [
     "ArbitraryOrderCrf",
+    "ArchivedElmo",
     "CharacterCnn",
     "ContextualEmbedder",
     "CrossEncoder",

@@ -11,6 +11,7 @@ from torch import Tensor
 from fsrl_plugins.annotations import Argument, Frame, Sentence
 from fsrl_plugins.lexicon import FrameEntry
 from fsrl_plugins.metrics import ExactMatchF1
+from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.frame_encoder import FrameEncoder
 from fsrl_plugins.modules.span_crf import SpanCrf
@@ -18,7 +19,7 @@ from fsrl_plugins.modules.span_decoding import RoleSpan, decode_spans
 
 
 @Model.register("arbitrary_order_crf")
-class ArbitraryOrderCrf(Model):
+class ArbitraryOrderCrf(SrlModel):
     """
     Labels the roles of a given target and frame, as in "Frame Semantic Role Labeling Using
     Arbitrary-Order Conditional Random Fields" (Ai and Tu, 2024).
@@ -35,8 +36,6 @@ class ArbitraryOrderCrf(Model):
         Whether two roles of a target may share a word, as in the paper's Eq. 10.
     initializer : `InitializerApplicator`, optional
     """
-
-    default_predictor = "frames"
 
     def __init__(
         self,
@@ -82,9 +81,6 @@ class ArbitraryOrderCrf(Model):
                 for predicted, (gold, entry, _) in zip(output["frames"], target, strict=True):
                     self._metric(predicted, [gold], {entry.name: entry})
         return output
-
-    def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return {} if self.training else self._metric.get_metric(reset)
 
 
 def _label(

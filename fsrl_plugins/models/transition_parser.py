@@ -14,6 +14,8 @@ from fsrl_plugins.annotations import Argument, Frame, Sentence
 from fsrl_plugins.dataset_readers.steps_field import ROLES, SENSES
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import DependencySrlScores
+from fsrl_plugins.models.srl_model import SrlModel
+from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
 from fsrl_plugins.modules.transition_parser.search import BeamSearch, Parse
 from fsrl_plugins.modules.transition_parser.senses import PredicateLabeler
@@ -23,7 +25,7 @@ from fsrl_plugins.transitions import Action, Order
 
 
 @Model.register("transition_parser")
-class TransitionParser(Model):
+class TransitionParser(SrlModel):
     """
     Finds predicates, senses and argument heads, as in "End-to-end Semantic Role Labeling with
     Neural Transition-based Model" (Fei et al., 2021).
@@ -40,8 +42,6 @@ class TransitionParser(Model):
         A hypothesis is dropped when its log-probability is this far below the best.
     initializer : `InitializerApplicator`, optional
     """
-
-    default_predictor = "frames"
 
     def __init__(
         self,
@@ -81,7 +81,9 @@ class TransitionParser(Model):
         order: Optional[list[Order]] = None,
     ) -> dict[str, Any]:
         if order and order[0] is not self.scorer.order:
-            raise ConfigurationError(f"the reader's `order` must be the model's, {self.scorer.order}")
+            raise ConfigurationError(
+                f"the reader's `order` must be the model's, {self.scorer.order}"
+            )
         if tree is None and (self.encoder.tree is not None or self.scorer.tree_paths):
             raise ConfigurationError("the model uses trees, so its reader's `syntax` needs heads")
         lengths = numpy.array([len(one.words) for one in sentence])
@@ -106,9 +108,6 @@ class TransitionParser(Model):
                     self._metric(frames, gold.frames or ())
         return output
 
-    def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return {} if self.training else self._metric.get_metric(reset)
-
     def _loss(
         self,
         words: Tensor,
@@ -123,7 +122,8 @@ class TransitionParser(Model):
         passed = ((actions == Action.NO_PRD) | (actions == Action.SHIFT)).cumsum(1)
         row, word = opens.nonzero()[:, 0], passed[opens]
         own = [lemmas[i][j] for i, j in zip(row.tolist(), word.tolist(), strict=True)]
-        loss = self.labeler(words[row, word], own, senses[opens], roles[opens])
+        own_roles = (roles[opens] + 1).masked_fill(taught[actions == Action.SHIFT] < 0, PADDING)
+        loss = self.labeler(words[row, word], own, senses[opens], own_roles)
         return sum(self.scorer(encoded, actions, taught, roles).values(), loss)
 
     def _frames(
@@ -153,7 +153,9 @@ def _with_given(frames: list[Frame], sentence: Sentence) -> list[Frame]:
     if sentence.frames is None:
         return frames
     found = {frame.target[0]: frame for frame in frames}
-    own = (found[sentence.words[sentence.word_range(each.target[0])[0]]] for each in sentence.frames)
+    own = (
+        found[sentence.words[sentence.word_range(each.target[0])[0]]] for each in sentence.frames
+    )
     return [
         replace(frame, target=asked.target, name=asked.name or frame.name)
         for frame, asked in zip(own, sentence.frames, strict=True)

@@ -1,5 +1,7 @@
 """LSTMs over padded batches. Packed sequences would miss torch's fast CPU kernels."""
 
+from typing import Any
+
 import numpy
 import torch
 from torch import Tensor, nn
@@ -39,10 +41,13 @@ class StackLstm(nn.Module):
 
     def empty(self, batch: int) -> Tensor:
         """The state for `push`: (batch, 2 * layers, hidden), with the summary last."""
-        return self.lstm.weight_hh_l0.new_zeros(batch, 2 * self.lstm.num_layers, self.lstm.hidden_size)
+        return self.lstm.weight_hh_l0.new_zeros(
+            batch, 2 * self.lstm.num_layers, self.lstm.hidden_size
+        )
 
     def push(self, state: Tensor, inputs: Tensor) -> Tensor:
         parts = []
+        weights: Any
         for layer, weights in enumerate(self.lstm.all_weights):
             cell, hidden = state[:, 2 * layer], state[:, 2 * layer + 1]
             inputs, cell = torch.lstm_cell(inputs, [hidden, cell], *weights)

@@ -1,7 +1,7 @@
 """A pretrained transformer that an archive can rebuild without the hub."""
 
 import json
-from typing import Optional
+from typing import Any, Optional
 
 import torch
 from allennlp.common import FromParams
@@ -37,7 +37,7 @@ class Transformer(nn.Module, FromParams):
     ) -> None:
         super().__init__()
         assets = Assets(serialization_dir)
-        self.model = _rebuild(assets) if pretrained_file is None else _load(pretrained_file, assets)
+        self.model: Any = _rebuild(assets) if pretrained_file is None else _load(pretrained_file, assets)
         if hasattr(self.model, "pooler"):
             self.model.pooler = None  # It gets no gradient, which distributed training refuses.
         use_quick_dropout(self.model)

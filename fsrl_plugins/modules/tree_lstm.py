@@ -31,7 +31,10 @@ class TreeLstm(nn.Module):
         parents = position[flat_heads].split(sizes)
 
         up, down = self.from_word(words.flatten(0, 1)[nodes]).chunk(2, dim=-1)
-        hidden = [self._upward(up.split(sizes), parents), self._downward(down.split(sizes), parents)]
+        hidden = [
+            self._upward(up.split(sizes), parents),
+            self._downward(down.split(sizes), parents),
+        ]
         output = words.new_zeros(batch * length, 2 * self.hidden_dim)
         return output.index_copy(0, nodes, torch.cat(hidden, dim=-1)).view(batch, length, -1)
 

@@ -113,10 +113,13 @@ class FramePredictor(Predictor):
             instances = [one for job in window for own in job.instances for one in own]
             found = iter(self._find_frames(instances))
             for job in window:
-                yield job.source, [
-                    replace(sentence, frames=tuple(frame for _ in own for frame in next(found)))
-                    for sentence, own in zip(job.sentences, job.instances, strict=True)
-                ]
+                yield (
+                    job.source,
+                    [
+                        replace(sentence, frames=tuple(frame for _ in own for frame in next(found)))
+                        for sentence, own in zip(job.sentences, job.instances, strict=True)
+                    ],
+                )
 
     def _windows(self, jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
         most_jobs = 1 if self._batch_size == 1 else _BATCHES_AHEAD * self._batch_size

@@ -1,7 +1,15 @@
 """Components for AllenNLP's trainer and evaluator."""
 
+from fsrl_plugins.training.checkpointer import AtomicCheckpointer
 from fsrl_plugins.training.epoch_summary import EpochSummary
 from fsrl_plugins.training.evaluator import FrameEvaluator
+from fsrl_plugins.training.recovery import ExactRecovery
 from fsrl_plugins.training.warm_up import WarmUpThenDecay
 
-__all__ = ["EpochSummary", "FrameEvaluator", "WarmUpThenDecay"]
+__all__ = [
+    "AtomicCheckpointer",
+    "EpochSummary",
+    "ExactRecovery",
+    "FrameEvaluator",
+    "WarmUpThenDecay",
+]

@@ -17,7 +17,7 @@ class Action(IntEnum):
 
 
 class Step(NamedTuple):
-    """An arc carries its `role`. PRD-GEN carries the `sense`, and any role of the predicate's own."""
+    """An arc carries its `role`. PRD-GEN carries the `sense`, and the `role` of a self-arc."""
 
     action: Action
     role: Optional[str] = None

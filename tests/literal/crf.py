@@ -68,7 +68,10 @@ class LiteralCrf(torch.nn.Module):
         self.crf = crf
 
     def forward(self, encoded):
-        return ListedSpans(literal_mean_field(self.crf, encoded), encoded.positions.size(1))
+        # Four rows at a time, or a real batch's temporaries would not fit in memory.
+        parts = zip(*(tensor.split(4) for tensor in encoded), strict=True)
+        q = torch.cat([literal_mean_field(self.crf, type(encoded)(*part)) for part in parts])
+        return ListedSpans(q, encoded.positions.size(1))
 
 
 class ListedSpans:

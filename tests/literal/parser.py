@@ -87,7 +87,9 @@ class LiteralParser:
         parts = {name: stack.summary for name, stack in self.stacks.items()}
         parts |= {"history": self.history.summary, "buffer": self.buffer[state.buffer.start]}
         if state.candidate is not None:
-            sigma, _ = self.sigma_and_alpha("left" if state.candidate < state.predicate else "right")
+            sigma, _ = self.sigma_and_alpha(
+                "left" if state.candidate < state.predicate else "right"
+            )
             parts["predicate"] = self.predicates[state.predicate]
             parts["candidate"] = self.words[sigma.items[-1]]
             which = link(self.heads, state.predicate, state.candidate)
@@ -137,7 +139,9 @@ class LiteralParser:
             if stacks["outer_right"].items:
                 stacks["outer_right"].pop()
         else:
-            sigma, alpha = self.sigma_and_alpha("left" if state.candidate < state.predicate else "right")
+            sigma, alpha = self.sigma_and_alpha(
+                "left" if state.candidate < state.predicate else "right"
+            )
             alpha.push(sigma.pop())
         self.history.push(action)
         state.apply(Step(action))
@@ -165,9 +169,13 @@ class LiteralParser:
         for action, parts, log_prob, role_logits in self.run(lambda *_: next(given)):
             total = total - log_prob
             if "candidate" in parts and action_memory is not None:
-                total = total + cross_entropy(action_memory.pair_logits(parts), torch.tensor(action))
+                total = total + cross_entropy(
+                    action_memory.pair_logits(parts), torch.tensor(action)
+                )
             if role_logits is not None and (role := roles[len(self.history.items)]) >= 0:
                 total = total + cross_entropy(role_logits, torch.tensor(role))
                 if role_memory is not None:
-                    total = total + cross_entropy(role_memory.pair_logits(parts), torch.tensor(role))
+                    total = total + cross_entropy(
+                        role_memory.pair_logits(parts), torch.tensor(role)
+                    )
         return total

@@ -54,7 +54,9 @@ def test_inference_equals_mean_field_on_the_dense_tensor(settings):
 def test_loss_and_gradients_equal_the_literal_crfs(settings):
     crf, encoded = trained_looking(**settings), batch([5, 3], [2, 3])
     gold = torch.tensor([[[0, 0], [2, 5], [0, 0]], [[1, 1], [0, 0], [2, 3]]])
-    losses = [each(encoded).log_prob(gold)[encoded.role_mask].sum() for each in (crf, LiteralCrf(crf))]
+    losses = [
+        each(encoded).log_prob(gold)[encoded.role_mask].sum() for each in (crf, LiteralCrf(crf))
+    ]
     torch.testing.assert_close(*losses)
     torch.testing.assert_close(*(torch.autograd.grad(x, list(crf.parameters())) for x in losses))
 

@@ -45,7 +45,9 @@ class Case:
     @torch.no_grad()
     def search(self, size, margin=numpy.inf, given=None):
         free = numpy.full((len(self.lengths), self.lengths.max()), -1)
-        return BeamSearch(self.scorer, self.encode(), free if given is None else given, size, margin).run()
+        return BeamSearch(
+            self.scorer, self.encode(), free if given is None else given, size, margin
+        ).run()
 
     def actions(self, row, predicates, arcs):
         propositions = [

@@ -14,10 +14,10 @@ local variables = std.parseJson(std.extVar('ALL_VARIABLES'));
     validation_dataset_reader: self.dataset_reader { shard: false },
     include_in_archive: ['assets'],
     trainer: {
-      callbacks: [{ type: 'epoch_summary' }],
+      callbacks: [{ type: 'exact_recovery' }, { type: 'epoch_summary' }],
       enable_default_callbacks: false,
       run_confidence_checks: false,
-      checkpointer: { keep_most_recent_by_count: 1 },
+      checkpointer: { type: 'atomic', save_every_num_batches: 500, keep_most_recent_by_count: 1 },
     },
   },
 }

@@ -42,7 +42,7 @@ local features(settings) =
     },
     [if settings.elmo != null then 'elmo']: {
       indexer: { type: 'elmo_characters' },
-      embedder: { type: 'elmo_token_embedder', dropout: 0 } + settings.elmo,
+      embedder: { type: 'archived_elmo' } + settings.elmo,
     },
   };
 
@@ -79,7 +79,7 @@ function(train, dev) common.experiment {
     gold_syntax: false,
   },
   // Words seen once stay unknown, so that training learns what to do with unknown words.
-  vocabulary: { min_count: { tokens: 2, token_characters: 2 } } + if settings.vectors == null then {} else {
+  vocabulary: { min_count: { tokens: 2 } } + if settings.vectors == null then {} else {
     pretrained_files: { fixed_words: settings.vectors },
     min_pretrained_embeddings: { fixed_words: 100000 },
     only_include_pretrained_words: true,

@@ -36,7 +36,11 @@ def read_conll(
         columns = CONLL2009_GOLD
     for table in tables:
         sentence = _unlabelled(table, columns)
-        yield replace(sentence, frames=_frames(table, columns, sentence.words)) if labels else sentence
+        yield (
+            replace(sentence, frames=_frames(table, columns, sentence.words))
+            if labels
+            else sentence
+        )
 
 
 def _unlabelled(table: Table, layout: Layout) -> Sentence:
@@ -120,7 +124,11 @@ def _read_stand_off(up_path: str, ud_path: str, labels: bool) -> Iterator[Senten
         if len(sentence.words) != len(table.words):
             cause = f"{len(table.words)} words, but {len(sentence.words)} at {sentence.place}"
             raise InputError(cause, place)
-        yield replace(sentence, frames=_stand_off_frames(table, sentence.words)) if labels else sentence
+        yield (
+            replace(sentence, frames=_stand_off_frames(table, sentence.words))
+            if labels
+            else sentence
+        )
 
 
 def _stand_off_frames(table: Table, words: tuple[Span, ...]) -> tuple[Frame, ...]:

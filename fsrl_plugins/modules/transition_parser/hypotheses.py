@@ -55,7 +55,9 @@ def best_scores(sentence: ndarray, score: ndarray, sentences: int) -> ndarray:
     return best
 
 
-def survivors(group: ndarray, score: ndarray, greedy: ndarray, floor: ndarray, size: int) -> ndarray:
+def survivors(
+    group: ndarray, score: ndarray, greedy: ndarray, floor: ndarray, size: int
+) -> ndarray:
     """The rows to keep: the greedy ones, and each group's best `size - 1` others above `floor`."""
     others = numpy.flatnonzero(~greedy & (score > floor))
     others = others[numpy.lexsort((-score[others], group[others]))]

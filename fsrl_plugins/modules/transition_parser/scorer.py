@@ -121,7 +121,9 @@ class TransitionScorer(nn.Module, FromParams):
         memory, mask = _recall(distributions, earlier, features.shares.device)
         return self.role_head(features.shares, memory, mask)
 
-    def forward(self, sentences: Sentences, actions: Tensor, taught: Tensor, roles: Tensor) -> dict[str, Tensor]:
+    def forward(
+        self, sentences: Sentences, actions: Tensor, taught: Tensor, roles: Tensor
+    ) -> dict[str, Tensor]:
         """
         The summed losses along the gold `actions`, with all steps scored at once. Each tensor is
         (batch, steps). `taught` is `actions`, with padding at any step that is to have no loss.

@@ -114,7 +114,9 @@ class BeamSearch:
                 beam = beam[~stops]
             self._position[numpy.unique(beam.sentence)] += 1
         beam = Hypotheses.join(stopped)
-        passed = numpy.isnan(beam.predicates[numpy.arange(len(beam)), self._position[beam.sentence]])
+        passed = numpy.isnan(
+            beam.predicates[numpy.arange(len(beam)), self._position[beam.sentence]]
+        )
         return beam[passed], beam[~passed]
 
     def _decide_arcs(self, beam: Hypotheses, waiting: Hypotheses) -> Hypotheses:
@@ -144,7 +146,11 @@ class BeamSearch:
                 made = numpy.flatnonzero(takes)
                 numbers = len(self._arcs) + numpy.arange(len(made))
                 beam.add_arcs(made, numpy.stack([numbers, first_pair + rows[made]], axis=1))
-                found = pairs.word[rows[made]], pairs.candidate[rows[made]], log_probs[parent[made], 1]
+                found = (
+                    pairs.word[rows[made]],
+                    pairs.candidate[rows[made]],
+                    log_probs[parent[made], 1],
+                )
                 self._arcs += zip(*(column.tolist() for column in found), strict=True)
                 arc_rows.append(rows[made])
                 arc_histories.append(beam.history[made, -1])
@@ -214,7 +220,9 @@ class BeamSearch:
         for score, log_probs in zip(best.score.tolist(), best.predicates, strict=True):
             words = numpy.flatnonzero(~numpy.isnan(log_probs))
             chances = numpy.exp(log_probs[words])
-            parses.append(Parse(score, dict(zip(words.tolist(), chances.tolist(), strict=True)), []))
+            parses.append(
+                Parse(score, dict(zip(words.tolist(), chances.tolist(), strict=True)), [])
+            )
         sentence, slot = (best.arcs[..., 0] != PADDING).nonzero()
         if len(sentence):
             numbers = best.arcs[sentence, slot, 0]
@@ -228,5 +236,7 @@ class BeamSearch:
                 sentence, numbers, roles.tolist(), log_probs.tolist(), strict=True
             ):
                 predicate, word, log_prob = self._arcs[number]
-                parses[row].arcs.append(Arc(predicate, word, role, math.exp(log_prob + role_log_prob)))
+                parses[row].arcs.append(
+                    Arc(predicate, word, role, math.exp(log_prob + role_log_prob))
+                )
         return parses

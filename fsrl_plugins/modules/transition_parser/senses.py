@@ -36,10 +36,10 @@ class PredicateLabeler(nn.Module):
     def forward(
         self, predicates: Tensor, lemmas: Sequence[str], senses: Tensor, roles: Tensor
     ) -> Tensor:
-        """The summed loss. `senses` and `roles` are `PADDING` for an unknown sense and no role."""
+        """The summed loss. A role is 0 for none, or 1 plus its id. `PADDING` has no loss."""
         candidates, logits = self._sense_logits(predicates, lemmas)
         gold = (candidates == senses[:, None]).long().argmax(1).masked_fill(senses < 0, PADDING)
-        return summed_loss(logits, gold) + summed_loss(self.own_role(predicates), roles + 1)
+        return summed_loss(logits, gold) + summed_loss(self.own_role(predicates), roles)
 
     def decode(
         self, predicates: Tensor, lemmas: Sequence[str]
@@ -64,7 +64,9 @@ class PredicateLabeler(nn.Module):
         width = max(map(len, rows), default=1)
         padded = [row + [PADDING] * (width - len(row)) for row in rows]
         # Shape: (predicates, candidates)
-        candidates = torch.tensor(padded, dtype=torch.long, device=predicates.device).view(-1, width)
+        candidates = torch.tensor(padded, dtype=torch.long, device=predicates.device).view(
+            -1, width
+        )
         weights = nn.functional.embedding(candidates.clamp(min=0), self.sense.weight)
         logits = (weights * predicates.unsqueeze(1)).sum(-1) + self.sense.bias[candidates]
         return candidates, logits.masked_fill(candidates == PADDING, -1e4)

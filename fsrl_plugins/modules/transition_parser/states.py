@@ -141,7 +141,8 @@ def _schedule(predicate: int, length: int, order: Order) -> ndarray:
     """Each candidate in turn, and the depths of the two inner stacks then: (3, length - 1)."""
     candidates = numpy.array(visit_order(predicate, length, order), dtype=int)
     is_left = candidates < predicate
-    left, right = numpy.cumsum(is_left) - is_left, numpy.cumsum(~is_left) - ~is_left
+    left: ndarray = numpy.cumsum(is_left, dtype=int) - is_left
+    right: ndarray = numpy.arange(length - 1) - left
     if order is Order.LEFT_TO_RIGHT:
         left = predicate - left
     elif order is Order.RIGHT_TO_LEFT:

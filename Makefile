@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test lint
+
+demo: $(INSTALLED)
+	$(BIN)/allennlp train training_configs/demo.jsonnet --force
+	$(BIN)/allennlp evaluate runs/demo/model.tar.gz 'fixtures/framenet#test'
+	$(BIN)/allennlp predict runs/demo/model.tar.gz fixtures/input.jsonl --output-file runs/demo/output.jsonl --silent
+	@$(BIN)/allennlp show runs/demo/output.jsonl
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(INSTALLED): setup.cfg setup.py constraints.txt $(wildcard upstream/*.* upstream/patches/*)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,174 @@
+import gzip
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.conll import read_conll, rewrite_conll
+from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.propositions import Proposition, propositions_of
+from tests.support import FIXTURES
+
+CONLL = FIXTURES / "conll"
+UP2 = f"{CONLL}/up2.conllup#{CONLL}/ud.conllu"
+CONLL2009 = """\
+1 Ivo ivo IVO NNP NN _ _ 2 3 SBJ DEP _ _ A0|A1 A0
+2 shaves shave SHAVE VBZ VB _ _ 0 0 ROOT ROOT Y shave.01 _ -
+3 _ _ _ NN NN _ _ 2 2 OBJ OBJ Y teacher.01 - A2
+""".replace(" ", "\t")
+ENGLISH = """\
+#_sent_id_=_1
+1-2 Let's _ _ _ _ _ _ _ _ _ _
+1 Let let VERB VB _ 0 root 0:root SpaceAfter=No let.01 V
+2 's we PRON PRP _ 1 obj 1:obj _ _ ARG1
+2.1 go go VERB VB _ _ _ 1:xcomp _ _ _
+
+#_propbank_=_no-up
+1 Hi hi INTJ UH _ 0 root 0:root _  
+
+1 ! ! PUNCT . _ 0 root 0:root _ _ 
+"""  # noqa: W291
+ENGLISH = re.sub("#.*", lambda line: line[0].replace("_", " "), ENGLISH.replace(" ", "\t"))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return str(tmp_path / name)
+
+    return save
+
+
+def read(path, **options):
+    return list(read_conll(str(path), **options))
+
+
+def test_conll2009_has_predicted_syntax_unless_gold_is_asked_for(saved):
+    (predicted,), (gold,) = read(saved(CONLL2009)), read(saved(CONLL2009), gold_syntax=True)
+    assert (predicted.syntax.heads, predicted.syntax.lemmas[0]) == ((3, 0, 2), "IVO")
+    assert (gold.syntax.heads, gold.syntax.tags[0]) == ((2, 0, 2), "NNP")
+    assert predicted.tokens == ["Ivo", "shaves", "_"]
+    assert propositions_of(gold) == [
+        Proposition(1, "shave.01", {0: "A0|A1"}),
+        Proposition(2, "teacher.01", {0: "A0", 2: "A2"}),
+    ]
+
+
+def test_up_english_with_ranges_empty_nodes_and_unannotated_sentences(saved):
+    first, never_annotated, without_predicates = read(saved(ENGLISH))
+    assert first.tokens == ["Let", "'s"]
+    assert propositions_of(first) == [Proposition(0, "let.01", {1: "ARG1"})]
+    assert (never_annotated.frames, without_predicates.frames) == (None, ())
+
+
+def test_every_layout_gives_the_same_frames():
+    expected = [one.frames for one in read(CONLL / "conll2009-dev.txt")]
+    assert sum(len(frame.arguments) for (frame,) in expected) > 24
+    for path in (CONLL / "up1.conllu", UP2):
+        assert format_of(str(path)) is Format.CONLL
+        assert [one.frames for one in read(path)] == expected
+    assert [one.frames for one in read(CONLL / "ud.conllu", layout="up1_english")] == [None] * 12
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.rstrip(),
+        lambda text: "\n\n" + text.replace("\n\n", "\n \n\n\t\n"),
+        lambda text: text.replace("_\n", "_\t\n"),
+        lambda text: text.replace("\t", "  "),
+        lambda text: "# a comment\n" + text,
+    ],
+)
+def test_files_as_people_save_them(saved, resave):
+    original = CONLL / "conll2009-dev.txt"
+    content = resave(original.read_text()).encode()
+    for path in (saved(content), saved(gzip.compress(content), "a b,#é.txt.gz")):
+        assert format_of(path) is Format.CONLL
+        assert read(path) == read(original)
+
+
+@pytest.mark.parametrize("name", ["conll2009-dev.txt", "up1.conllu", "up1-english-dev.conllu"])
+def test_writing_back_changes_the_labels_alone(saved, name):
+    path = str(CONLL / name)
+    assert "".join(rewrite_conll(path, read(path))) == (CONLL / name).read_text()
+    emptied = [replace(one, frames=()) for one in read(path)]
+    blank = saved("".join(rewrite_conll(path, emptied)))
+    assert read(blank) == emptied
+    assert "".join(rewrite_conll(blank, read(path))) == (CONLL / name).read_text()
+
+
+def test_writing_keeps_comments_ranges_and_several_roles_in_a_cell(saved):
+    path = saved(ENGLISH)
+    assert "".join(rewrite_conll(path, read(path))).startswith(ENGLISH.partition("\n\n")[0])
+    path = saved(CONLL2009)
+    assert "".join(rewrite_conll(path, read(path))) == CONLL2009.replace("-", "_") + "\n"
+
+
+def test_up2_is_written_as_stand_off(saved):
+    written = saved("".join(rewrite_conll(UP2, read(UP2))), "out.conllup")
+    assert read(f"{written}#{CONLL}/ud.conllu") == read(UP2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("\t_\t-\n", "\t_\n", ":2: 15 columns, where the sentence's first row has 16"),
+        ("2\t3\tSBJ", "2\t9\tSBJ", ":1: head 9 is outside a sentence of 3 words"),
+        ("0\t0\tROOT", "0\t1\tROOT", ":1: this word's heads run in a cycle"),
+        ("Y\tshave.01", "_\t_", ":1: the sentence has 1 predicates but 2 role columns"),
+        ("\n3\t", "\n1\t", ":3: expected word 3, found '1'"),
+        ("Y\tteacher", "N\tteacher", ":3: these 16 columns do not fit the conll2009 layout"),
+    ],
+)
+def test_a_bad_file_names_the_place_and_cause(saved, old, new, message):
+    with pytest.raises(InputError, match=re.escape("data.txt" + message)):
+        read(saved(CONLL2009.replace(old, new)))
+
+
+def test_a_wrong_layout_is_never_read():
+    files = {
+        "conll2009": "conll2009-dev.txt",
+        "up1": "up1.conllu",
+        "up1_english": "up1-english-dev.conllu",
+    }
+    for right, name in files.items():
+        for wrong in files.keys() - {right}:
+            with pytest.raises(InputError, match=f"do not fit the {wrong} layout"):
+                read(CONLL / name, layout=wrong)
+
+
+def test_up2_faults(saved):
+    ud, up = (CONLL / "ud.conllu").read_text(), (CONLL / "up2.conllup").read_text()
+    for path, message in [
+        (CONLL / "up2.conllup", "UP_FILE#UD_FILE"),
+        (
+            f"{CONLL}/up2.conllup#{saved(ud.replace('= s3', '= x'), 'ud')}",
+            "no sentence with sent_id s3",
+        ),
+        (f"{saved(up.replace('A0:', 'A0:9', 1), 'up')}#{CONLL}/ud.conllu", "is not ROLE:WORD"),
+        (f"{CONLL}/up2.conllup#nowhere", "nowhere: No such file"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read(path)
+
+
+@given(
+    st.sampled_from([CONLL2009, ENGLISH]),
+    st.integers(0, 200),
+    st.integers(0, 9),
+    st.text("\t\n_-Y019.|#²", max_size=3),
+)
+def test_damage_is_read_or_refused_and_never_crashes(tmp_path_factory, text, at, cut, insert):
+    path = tmp_path_factory.getbasetemp() / "damaged.txt"
+    path.write_text(text[:at] + insert + text[at + cut :], encoding="utf-8")
+    try:
+        assert all(sentence.words for sentence in read(path))
+    except InputError as error:
+        assert str(error).startswith(str(path))

@@ -1,0 +1,112 @@
+import io
+import json
+import shutil
+import tarfile
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from tests.support import FIXTURES, FRAMENET, TINY_BERT, allennlp, train
+
+INPUT = FIXTURES / "input.jsonl"
+
+
+@pytest.fixture
+def edited(tmp_path, crf_archive):
+    """Predicts with a copy of the archive in which `edit` has changed or, with None, cut a file."""
+
+    def predict(name, edit):
+        with tarfile.open(crf_archive) as tar:
+            files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
+        files[name] = edit(files.get(name))
+        with tarfile.open(tmp_path / "edited.tar.gz", "w:gz", compresslevel=1) as tar:
+            for path, content in files.items():
+                if content is not None:
+                    info = tarfile.TarInfo(path)
+                    info.size = len(content)
+                    tar.addfile(info, io.BytesIO(content))
+        result = allennlp("predict", tmp_path / "edited.tar.gz", INPUT)
+        assert result.stdout == ""
+        assert "\n" not in result.error
+        return result.error
+
+    return predict
+
+
+def test_an_archive_needs_neither_corpus_nor_encoder(tmp_path):
+    release, encoder = (
+        shutil.copytree(each, tmp_path / str(i)) for i, each in enumerate((FRAMENET, TINY_BERT))
+    )
+    quick = {"trainer.num_epochs": 1, "include_in_archive": []}
+    archive = train(
+        "demo", tmp_path / "run", quick, FSRL_TRAIN=f"{release}#train", FSRL_ENCODER=encoder
+    )
+    expected = allennlp("predict", archive, INPUT)
+    moved = shutil.move(archive, tmp_path)
+    for folder in (release, encoder, tmp_path / "run"):
+        shutil.rmtree(folder)
+    assert len(expected.lines) == 3
+    assert allennlp("predict", moved, INPUT) == expected
+
+
+def test_training_after_loading_an_archive_starts_from_the_pretrained_weights(
+    tmp_path, crf_archive
+):
+    allennlp("predict", crf_archive, INPUT)
+    train("demo", tmp_path, {"trainer.num_epochs": 1, "trainer.optimizer.lr": 0})
+    name = "embeddings.word_embeddings.weight"
+    pretrained = load_file(f"{TINY_BERT}/model.safetensors")[name]
+    assert torch.equal(
+        torch.load(tmp_path / "best.th")[f"encoder.transformer.model.{name}"], pretrained
+    )
+
+
+def test_a_newer_format_is_refused(edited):
+    assert "format 2" in edited("assets/format.json", lambda _: b'{"version": 2}')
+
+
+@pytest.mark.parametrize("name", ["format", "lexicon", "wordpieces", "transformer"])
+def test_a_missing_asset_is_not_fetched_again(edited, name):
+    assert f"lacks assets/{name}.json" in edited(f"assets/{name}.json", lambda _: None)
+
+
+def test_a_missing_weight_is_refused(edited):
+    def without_a_head(content):
+        weights, stream = torch.load(io.BytesIO(content)), io.BytesIO()
+        del weights["crf.bilinear.weight"]
+        torch.save(weights, stream)
+        return stream.getvalue()
+
+    assert "crf.bilinear.weight" in edited("weights.th", without_a_head)
+
+
+def test_an_archive_cannot_run_code_or_leave_its_folder(edited):
+    def dotted(content):
+        return json.dumps({**json.loads(content), "dataset_reader": {"type": "os.getcwd"}}).encode()
+
+    assert "would run code" in edited("config.json", dotted)
+    assert "cannot open" in edited("config.json", lambda content: content + b" + {}")
+    assert "outside the destination" in edited("../outside", lambda _: b"")
+
+
+def test_a_cut_or_missing_archive_gets_one_line(tmp_path, crf_archive):
+    (tmp_path / "cut.tar.gz").write_bytes(crf_archive.read_bytes()[:50_000])
+    for path in (tmp_path / "cut.tar.gz", tmp_path / "nowhere", INPUT):
+        assert "cannot open this model archive" in allennlp("predict", path, INPUT).error
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("crf", "input.jsonl"), ("transition", "conll/up1-english-dev.conllu")]
+)
+def test_archives_of_format_1_still_give_their_output(name, data):
+    def flat(lines):
+        frames = (frame for line in lines for frame in line["frames"])
+        return [
+            {"frame": frame["frame"], **each} for frame in frames for each in frame["arguments"]
+        ]
+
+    stored = FIXTURES / "archives" / f"{name}-format-1"
+    expected = map(json.loads, stored.with_suffix(".jsonl").read_text().splitlines())
+    found = allennlp("predict", stored.with_suffix(".tar.gz"), FIXTURES / data).lines
+    assert flat(found) == [pytest.approx(each, abs=0.02) for each in flat(expected)] != []

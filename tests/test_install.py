@@ -1,0 +1,48 @@
+"""The wheel, built from the sdist as a release would be, and run away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+from tests.support import ROOT, allennlp
+
+
+def test_the_wheel_holds_allennlp_and_the_examples(tmp_path):
+    generated = shutil.ignore_patterns(".*", "runs", "build", "dist", "*.egg-info", "__pycache__")
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=generated)
+    subprocess.run(
+        [sys.executable, "-m", "build", "-o", tmp_path, source], check=True, capture_output=True
+    )
+    (wheel,) = tmp_path.glob("*.whl")
+    site = tmp_path / "site"
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site)
+    assert (site / "allennlp/LICENSE").exists()
+    assert (site / "allennlp_models/structured_prediction/tools/srl-eval.pl").exists()
+
+    code = (
+        "import allennlp, allennlp.__main__, fsrl_plugins;"
+        "print(allennlp.__file__, fsrl_plugins.__file__); allennlp.__main__.run()"
+    )
+    variables = {**os.environ, "PYTHONPATH": str(site)}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code, "examples", "copy"], cwd=tmp_path, env=variables, text=True
+    )
+    assert printed.count(str(site)) == 2
+
+    def files(root):
+        found = (
+            path for name in ("training_configs", "fixtures") for path in (root / name).rglob("*")
+        )
+        return {path.relative_to(root) for path in found if "__pycache__" not in path.parts}
+
+    assert files(tmp_path / "copy") == files(ROOT)
+
+
+def test_examples_overwrites_nothing(tmp_path):
+    assert allennlp("examples", tmp_path).error is None
+    (tmp_path / "training_configs/demo.jsonnet").write_text("mine")
+    assert "already exists" in allennlp("examples", tmp_path).error
+    assert (tmp_path / "training_configs/demo.jsonnet").read_text() == "mine"

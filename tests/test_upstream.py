@@ -1,0 +1,94 @@
+"""The AllenNLP that we carry, and each bug that a patch mends."""
+
+import importlib
+import json
+import pkgutil
+
+import pytest
+import torch
+from allennlp.common import Params
+from allennlp.data import Vocabulary
+from allennlp.data.tokenizers import PretrainedTransformerTokenizer
+from allennlp.models import Model
+from allennlp.training import Checkpointer
+from allennlp.training.learning_rate_schedulers import LearningRateScheduler
+from allennlp.training.optimizers import Optimizer
+
+from tests.support import TINY_BERT, allennlp, write_lines
+
+
+@pytest.mark.parametrize(("package", "least"), [("allennlp", 300), ("allennlp_models", 20)])
+def test_every_module_imports(package, least):
+    found = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
+    names = [each.name for each in found if not each.name.endswith("__main__")]
+    assert len([importlib.import_module(name) for name in names]) > least
+
+
+def test_srl_bert_is_there():
+    assert Model.by_name("srl_bert").__module__.startswith("allennlp_models.structured_prediction")
+
+
+def test_the_transformer_tokenizer_works():
+    tokens = PretrainedTransformerTokenizer(TINY_BERT).tokenize("Mara sold")
+    assert [token.text for token in tokens] == ["[CLS]", "mara", "sold", "[SEP]"]
+
+
+def test_huggingface_adamw_and_reduce_on_plateau_work():
+    weight = torch.nn.Parameter(torch.ones(1))
+    optimizer = Optimizer.by_name("huggingface_adamw")([("weight", weight)], lr=1.0)
+    scheduler = LearningRateScheduler.by_name("reduce_on_plateau")(optimizer, patience=0)
+    for loss in (1.0, 2.0):
+        scheduler.step(loss)
+    assert optimizer.param_groups[0]["lr"] == pytest.approx(0.1)
+
+
+@Model.register("test_excused")
+class Excused(Model):
+    def __init__(self, vocab: Vocabulary):
+        super().__init__(vocab)
+        self.embedder = type("Embedder", (torch.nn.Linear,), {"authorized_missing_keys": ["bias"]})(
+            1, 1
+        )
+        self.head = torch.nn.Linear(1, 1)
+
+
+def test_one_modules_excuse_does_not_cover_anothers_missing_weights(tmp_path):
+    def load_without(key):
+        weights = Excused(Vocabulary()).state_dict()
+        del weights[key]
+        torch.save(weights, tmp_path / "best.th")
+        return Model.load(Params({"model": {"type": "test_excused"}}), tmp_path)
+
+    Vocabulary().save_to_files(tmp_path / "vocabulary")
+    assert isinstance(load_without("embedder.bias"), Excused)
+    with pytest.raises(RuntimeError, match=r"head\.bias"):
+        load_without("head.bias")
+
+
+def test_removing_one_checkpoint_leaves_the_others(tmp_path):
+    for batch in (5, 50):
+        (tmp_path / f"model_state_e0_b{batch}.th").touch()
+    Checkpointer(tmp_path)._remove_checkpoint(0, 5)
+    assert [path.name for path in tmp_path.iterdir()] == ["model_state_e0_b50.th"]
+
+
+def test_allennlps_own_models_still_train_evaluate_and_predict(tmp_path):
+    (tmp_path / "tags.tsv").write_text("a###X b###Y\n")
+    config = {
+        "dataset_reader": {"type": "sequence_tagging"},
+        "train_data_path": str(tmp_path / "tags.tsv"),
+        "model": {
+            "type": "simple_tagger",
+            "text_field_embedder": {"token_embedders": {"tokens": {"embedding_dim": 4}}},
+            "encoder": {"type": "pass_through", "input_dim": 4},
+        },
+        "data_loader": {"batch_size": 1},
+        "trainer": {"optimizer": {"type": "adam", "lr": 0.3}, "num_epochs": 8},
+    }
+    allennlp("train", write_lines(tmp_path / "tagger.json", config), "-s", tmp_path / "run")
+    data = (tmp_path / "run/model.tar.gz", tmp_path / "tags.tsv")
+    assert allennlp("evaluate", *data).json["accuracy"] == 1
+    output = allennlp(
+        "predict", *data, "--use-dataset-reader", "--predictor", "allennlp.predictors.Predictor"
+    ).stdout
+    assert json.loads(output.partition("prediction:")[2])["tags"] == ["X", "Y"]
