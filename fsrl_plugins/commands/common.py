@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Optional, TextIO
 
 import transformers
+from allennlp.commands import Subcommand
 from allennlp.common.checks import ConfigurationError
 
 from fsrl_plugins.errors import InputError
@@ -82,3 +83,19 @@ def utf8_stdout() -> TextIO:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     return sys.stdout
+
+
+class NewCommand(Subcommand):
+    """A subcommand that AllenNLP lacks. Its docstring is its help."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        raise NotImplementedError
+
+    def run(self, args: argparse.Namespace) -> None:
+        raise NotImplementedError
+
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser = parser.add_parser(self.name, description=self.__doc__, help=self.__doc__)
+        self.add_arguments(subparser)
+        subparser.set_defaults(func=command(self.run))
+        return subparser

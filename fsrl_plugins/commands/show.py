@@ -4,30 +4,24 @@ import re
 from allennlp.commands import Subcommand
 
 from fsrl_plugins.annotations import Frame, Sentence
-from fsrl_plugins.commands.common import command, utf8_stdout
+from fsrl_plugins.commands.common import NewCommand, utf8_stdout
 from fsrl_plugins.formats.passages import read_passages
 
 
 @Subcommand.register("show")
-class Show(Subcommand):
-    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
-        summary = "Print predictions or a gold file for reading."
-        subparser: argparse.ArgumentParser = parser.add_parser(
-            self.name, description=summary, help=summary
-        )
-        subparser.add_argument("annotations", help="a FrameNet path, a CoNLL path or JSON Lines")
-        subparser.set_defaults(func=_show)
-        return subparser
+class Show(NewCommand):
+    """Print predictions or a gold file for reading."""
 
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("annotations", help="a FrameNet path, a CoNLL path or JSON Lines")
 
-@command
-def _show(args: argparse.Namespace) -> None:
-    output = utf8_stdout()
-    for passage in read_passages(args.annotations):
-        lines = [passage.text]
-        for frame in passage.frames or ():
-            lines += _frame_lines(passage, frame)
-        print(*map(_printable, lines), "", sep="\n", file=output)
+    def run(self, args: argparse.Namespace) -> None:
+        output = utf8_stdout()
+        for passage in read_passages(args.annotations):
+            lines = [passage.text]
+            for frame in passage.frames or ():
+                lines += _frame_lines(passage, frame)
+            print(*map(_printable, lines), "", sep="\n", file=output)
 
 
 def _frame_lines(passage: Sentence, frame: Frame) -> list[str]:

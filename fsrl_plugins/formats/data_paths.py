@@ -36,7 +36,7 @@ def format_of(path: str) -> Optional[Format]:
         return None
     # CoNLL-2009 is distributed as .txt.
     with reading(path) as stream:
-        start = stream.read(2**16)
+        start = stream.read(2**16).replace(b"\r", b"\n")
     if _FIRST_ROW.match(start):
         return Format.CONLL
     if _JSON_OBJECT.match(start):

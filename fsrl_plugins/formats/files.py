@@ -1,7 +1,9 @@
 """Opens files for every format, so that all of them fail in the same way."""
 
 import gzip
+import io
 import os
+import re
 import shutil
 import sys
 import zipfile
@@ -14,6 +16,7 @@ from typing import IO, TextIO, cast
 from fsrl_plugins.errors import InputError
 
 STANDARD_INPUT = "-"
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def suffix(path: str) -> str:
@@ -35,18 +38,20 @@ def reading(file: str | Path | zipfile.Path) -> Iterator[IO[bytes]]:
         raise InputError(getattr(error, "strerror", None) or str(error), str(file)) from None
 
 
-def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:
+def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
+    """Bad bytes are left for `checked` to find, so that they cost their own line alone."""
     with reading(path) as stream:
-        yield from enumerate(stream, start=1)
+        lines = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+        try:
+            yield from enumerate(lines, start=1)
+        finally:
+            lines.detach()  # Or it would close standard input.
 
 
-def decode(line: bytes, place: str = "") -> str:
-    """Decodes one line, so that bad bytes cost that line alone."""
-    try:
-        text = line.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"byte {error.start + 1} is not UTF-8; save as UTF-8", place) from None
-    return text.rstrip("\r\n")
+def checked(line: str, place: str = "") -> str:
+    if bad := _BAD_BYTE.search(line):
+        raise InputError(f"character {bad.start() + 1} is not UTF-8; save as UTF-8", place)
+    return line.removesuffix("\n")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 from fsrl_plugins.annotations import Frame, Sentence, Span
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.files import decode, numbered_lines
+from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.records import Record, parse_record, text_key
 
 
@@ -14,7 +14,8 @@ def load_line(line: str, place: str = "") -> Record:
     try:
         record = json.loads(line)
     except json.JSONDecodeError as error:
-        raise InputError(f"not JSON: {error.msg} at column {error.colno}", place) from None
+        cause = f"not JSON: {error.msg} at column {error.colno}; each line must be one object"
+        raise InputError(cause, place) from None
     except (RecursionError, ValueError) as error:
         raise InputError(f"JSON that cannot be read: {error}", place) from None
     if not isinstance(record, dict):
@@ -30,7 +31,7 @@ def read_records(path: str) -> Iterator[list[Sentence]]:
     """The sentences of each line. The first bad line is an error."""
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
-        if (line := decode(raw, place)).strip():
+        if (line := checked(raw, place)).strip():
             yield parse_record(load_line(line, place), place)
 
 

@@ -130,7 +130,9 @@ def _pieces(span: Record, text: str) -> tuple[Span, ...]:
 
 
 def _offsets(span: Record, text: str) -> Span:
-    if "start" not in span and "end" not in span and "text" in span:
+    if "start" not in span and "end" not in span:
+        if not span.get("text"):
+            raise InputError("a span needs `start` and `end`, or its `text`")
         return _find_once(_get(span, "text", str), text)
     start, end = _get(span, "start", int), _get(span, "end", int)
     if not 0 <= start < end <= len(text):
@@ -144,7 +146,7 @@ def _find_once(wanted: str, text: str) -> Span:
     # "it" occurs once in "it is with us": whole words come before parts of words.
     for pattern in (r"(?<!\w)(?={}(?!\w))", "(?={})"):
         starts = [match.start() for match in re.finditer(pattern.format(re.escape(wanted)), text)]
-        if len(starts) == 1 and wanted:
+        if len(starts) == 1:
             return Span(starts[0], starts[0] + len(wanted))
         if starts:
             raise InputError(f"{wanted!r} occurs {len(starts)} times: give `start` and `end`")
@@ -154,6 +156,9 @@ def _find_once(wanted: str, text: str) -> Span:
 def _get(record: Record, key: str, kind: type) -> Any:
     if key not in record:
         raise InputError(f"`{key}` is missing")
+    # A data frame turns 5 into 5.0.
+    if kind is int and isinstance(record[key], float) and record[key].is_integer():
+        return int(record[key])
     if not isinstance(record[key], kind) or isinstance(record[key], bool):
         raise InputError(f"`{key}` must be {_KINDS[kind]}")
     return record[key]

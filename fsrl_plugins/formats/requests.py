@@ -5,7 +5,7 @@ from typing import Optional
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.data_paths import Format
-from fsrl_plugins.formats.files import decode, numbered_lines
+from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.jsonl import load_line
 from fsrl_plugins.formats.records import Record
 
@@ -15,7 +15,7 @@ def read_requests(path: str, kind: Optional[Format]) -> Iterator[tuple[int, Reco
     blanks_before: list[int] = []
     for number, raw in numbered_lines(path):
         try:
-            line = decode(raw)
+            line = checked(raw)
             if kind is None and not line.strip():
                 blanks_before.append(number)
                 continue

@@ -41,7 +41,7 @@ class StackLstm(nn.Module):
 
     def empty(self, batch: int) -> Tensor:
         """The state for `push`: (batch, 2 * layers, hidden), with the summary last."""
-        return self.lstm.weight_hh_l0.new_zeros(
+        return next(self.parameters()).new_zeros(
             batch, 2 * self.lstm.num_layers, self.lstm.hidden_size
         )
 

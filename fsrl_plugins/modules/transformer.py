@@ -37,9 +37,12 @@ class Transformer(nn.Module, FromParams):
     ) -> None:
         super().__init__()
         assets = Assets(serialization_dir)
-        self.model: Any = _rebuild(assets) if pretrained_file is None else _load(pretrained_file, assets)
+        self.model: Any = (
+            _rebuild(assets) if pretrained_file is None else _load(pretrained_file, assets)
+        )
         if hasattr(self.model, "pooler"):
-            self.model.pooler = None  # It gets no gradient, which distributed training refuses.
+            # It gets no gradient, which distributed training refuses.
+            self.model.pooler = None  # type: ignore[assignment]
         use_quick_dropout(self.model)
         self.precision = precision
 

@@ -79,6 +79,7 @@ def test_every_layout_gives_the_same_frames():
     [
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: "# old Mac\r" + text.replace("\n", "\r"),
         lambda text: text.rstrip(),
         lambda text: "\n\n" + text.replace("\n\n", "\n \n\n\t\n"),
         lambda text: text.replace("_\n", "_\t\n"),
@@ -123,6 +124,7 @@ def test_up2_is_written_as_stand_off(saved):
         ("2\t3\tSBJ", "2\t9\tSBJ", ":1: head 9 is outside a sentence of 3 words"),
         ("0\t0\tROOT", "0\t1\tROOT", ":1: this word's heads run in a cycle"),
         ("Y\tshave.01", "_\t_", ":1: the sentence has 1 predicates but 2 role columns"),
+        ("\n3\t", "\n3.0\t", ":3: expected word 3, found '3.0'"),
         ("\n3\t", "\n1\t", ":3: expected word 3, found '1'"),
         ("Y\tteacher", "N\tteacher", ":3: these 16 columns do not fit the conll2009 layout"),
     ],

@@ -81,6 +81,8 @@ def test_a_bad_record_names_the_cause(record, message):
         ({"start": 20, "end": 99}, "20 to 99 is empty or outside"),
         ({"start": -1, "end": 3}, "outside"),
         ({"start": 4, "end": 5}, "is in no word"),
+        ({}, "needs `start` and `end`, or its `text`"),
+        ({"start": 5.0, "end": 8.5}, "`end` must be a whole number"),
         ({"start": 5}, "`end` is missing"),
         ({"start": True, "end": 4}, "`start` must be a whole number"),
         ({"start": 5, "end": 8, "text": "gave"}, "is 'gav', not 'gave'"),

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.files import decode, numbered_lines, suffix
+from fsrl_plugins.formats.files import checked, numbered_lines, suffix
 
 # A multiword token (1-2) or an empty node (8.1). Neither is a word.
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
+_NOT_A_WORD = re.compile(r"\d+[-.][1-9]\d*")
 
 
 class Row(NamedTuple):
@@ -52,7 +52,7 @@ def read_tables(path: str) -> Iterator[Table]:
     table = Table()
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
-        line = decode(raw, place)
+        line = checked(raw, place)
         if line.lstrip().startswith("#"):
             table.lines.append(line)
         elif line.strip():
