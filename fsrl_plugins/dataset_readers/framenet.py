@@ -91,7 +91,7 @@ class FrameNetReader(SentenceReader):
                 spans[argument.role] = (words[0] - window.start + 1, words[-1] - window.start + 1)
             else:
                 spans[argument.role] = (PADDING, PADDING)
-        return numpy.array(list(spans.values()))
+        return numpy.reshape(list(spans.values()), (-1, 2))
 
     def _warn_of_unknown_role(self, frame: str, role: str, place: str) -> None:
         if (frame, role) not in self._unknown_roles:

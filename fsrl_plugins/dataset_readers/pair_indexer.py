@@ -61,7 +61,7 @@ class PairIndexer(FrameIndexer):
             pieces=pieces,
             type_ids=type_ids,
             words=numpy.vstack([(null, null), numpy.add(words, offsets[0])]),
-            slots=numpy.add(description.slots, offsets[1]),
+            slots=numpy.reshape(description.slots, (-1, 2)) + offsets[1],
         )
         return inputs, window
 

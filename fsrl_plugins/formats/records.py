@@ -1,7 +1,7 @@
 """Checks one JSON record and turns it into sentences."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from typing import Any, Optional, TypeAlias
 
@@ -44,7 +44,7 @@ def _parse(record: Record) -> list[Sentence]:
     if tokens is not None:
         sentences = [_locate(tokens, text)]
     else:
-        cuts = [edge for frame in frames or () for piece in frame.target for edge in piece]
+        cuts = sorted({edge for frame in frames or () for piece in frame.target for edge in piece})
         sentences = [cut_words(words, cuts) for words in split_sentences(text)]
         words = tuple(word for sentence in sentences for word in sentence)
         if key == "sentence":
@@ -62,10 +62,18 @@ def _share_out(
     """Gives each frame to its target's sentence. Sentences that one target straddles are joined."""
     if frames is None:
         return [Sentence(text, words) for words in sentences]
-    straddled = [Span(frame.target[0].start, frame.target[-1].end) for frame in frames]
+    starts = [words[0].start for words in sentences]
+    straddled = {
+        index
+        for frame in frames
+        for index in range(
+            max(bisect_right(starts, frame.target[0].start), 1),
+            bisect_left(starts, frame.target[-1].end),
+        )
+    }
     joined: list[tuple[Span, ...]] = []
-    for words in sentences:
-        if joined and any(start < words[0].start < end for start, end in straddled):
+    for index, words in enumerate(sentences):
+        if index in straddled:
             joined[-1] += words
         else:
             joined.append(words)

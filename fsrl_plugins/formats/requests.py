@@ -1,5 +1,6 @@
 """Reads what `predict` is given, line by line, so that a bad line costs only itself."""
 
+import re
 from collections.abc import Iterator
 from typing import Optional
 
@@ -8,6 +9,8 @@ from fsrl_plugins.formats.data_paths import Format
 from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.jsonl import load_line
 from fsrl_plugins.formats.records import Record
+
+_CONLL_ROW = re.compile(r"\d+(\t[^\t]+){9}")
 
 
 def read_requests(path: str, kind: Optional[Format]) -> Iterator[tuple[int, Record | InputError]]:
@@ -21,6 +24,8 @@ def read_requests(path: str, kind: Optional[Format]) -> Iterator[tuple[int, Reco
                 continue
             kind = kind or (Format.JSONL if line.lstrip().startswith("{") else Format.TEXT)
             if kind is Format.TEXT:
+                if _CONLL_ROW.match(line):
+                    raise InputError("this is a CoNLL row, not text; name the CoNLL file itself")
                 yield from ((blank, {"text": ""}) for blank in blanks_before)
                 blanks_before.clear()
                 yield number, {"text": line}

@@ -1,6 +1,7 @@
 """Finds the words and sentences of plain text."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
@@ -31,13 +32,14 @@ def split_sentences(text: str) -> list[tuple[Span, ...]]:
     return [words for words in spaced if words]
 
 
-def cut_words(words: Iterable[Span], cuts: Iterable[int]) -> tuple[Span, ...]:
-    """Splits each word at those of the offsets `cuts` that lie inside it."""
-    ordered = sorted(set(cuts))
+def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
+    """Splits each word at those of the sorted offsets `cuts` that lie inside it."""
     return tuple(
         Span(*edges)
         for start, end in words
-        for edges in pairwise([start, *(cut for cut in ordered if start < cut < end), end])
+        for edges in pairwise(
+            [start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end]
+        )
     )
 
 

@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 import torch
-from allennlp.nn.util import batched_index_select
 from torch import Tensor, nn
 
 from fsrl_plugins.modules import PADDING
@@ -56,9 +55,12 @@ class CrossEncoder(FrameEncoder):
         )
         hidden = self.transformer(embedded, pieces != PADDING, type_ids.clamp(min=0))
 
-        positions = batched_index_select(hidden, words.clamp(min=0)).mean(dim=2)
+        rows = torch.arange(len(hidden), device=hidden.device)[:, None, None]
+        positions = hidden[rows, words.clamp(min=0)].mean(dim=2)
         # A short slot repeats its last piece, which leaves its maximum as it is.
         first, last = slots.clamp(min=0).split(1, dim=-1)
-        steps = torch.arange(int((last - first).max()) + 1, device=slots.device)
-        roles = batched_index_select(hidden, torch.minimum(first + steps, last)).amax(dim=2)
+        steps = torch.arange(
+            max((last - first).flatten().tolist(), default=0) + 1, device=slots.device
+        )
+        roles = hidden[rows, torch.minimum(first + steps, last)].amax(dim=2)
         return EncodedTargets(positions, words[..., 0] != PADDING, roles, slots[..., 0] != PADDING)

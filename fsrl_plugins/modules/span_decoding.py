@@ -5,6 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+# How many of its best spans a role may fall back on, when another role has taken their words.
+CANDIDATES = 4
+
 
 class RoleSpan(NamedTuple):
     role: int
@@ -20,12 +23,14 @@ def decode_spans(table: Tensor, role_mask: Tensor, allow_overlap: bool) -> list[
 
     `table` has shape (batch, roles, 1 + words, 1 + words), with the null span at (0, 0).
     """
-    null = table[:, :, 0, 0].masked_fill(~role_mask, torch.inf)
-    spans = table[:, :, 1:, 1:]
-    # Few spans beat the null span, so the rest is quick in Python.
-    where = (spans > null[..., None, None]).nonzero(as_tuple=True)
-    log_probs, order = spans[where].sort(descending=True, stable=True)
-    candidates = torch.stack(where, dim=1)[order].tolist()
+    words = table.size(-1) - 1
+    null = table[:, :, 0, :1].masked_fill(~role_mask.unsqueeze(-1), torch.inf)
+    # Shape: (batch, roles, candidates)
+    best, spans = table[:, :, 1:, 1:].flatten(2).topk(min(CANDIDATES, words * words))
+    where = (best > null).nonzero(as_tuple=True)
+    log_probs, order = best[where].sort(descending=True, stable=True)
+    columns = [*where[:2], spans[where] // words, spans[where] % words]
+    candidates = torch.stack(columns, dim=1)[order].tolist()
 
     chosen: list[list[RoleSpan]] = [[] for _ in table]
     for (row, role, first, last), chance in zip(candidates, log_probs.exp().tolist(), strict=True):

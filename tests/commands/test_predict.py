@@ -78,3 +78,8 @@ def test_conll_output_needs_conll_input(crf_archive):
         "needs CoNLL input"
         in allennlp("predict", crf_archive, INPUT, "--output-format", "conll").error
     )
+
+
+def test_piped_conll_is_not_taken_for_text(raw_text_archive):
+    rows = (FIXTURES / "conll/up1.conllu").read_bytes()
+    assert "a CoNLL row" in allennlp("predict", raw_text_archive, "-", stdin=rows).error

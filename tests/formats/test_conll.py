@@ -108,8 +108,8 @@ def test_writing_back_changes_the_labels_alone(saved, name):
 def test_writing_keeps_comments_ranges_and_several_roles_in_a_cell(saved):
     path = saved(ENGLISH)
     assert "".join(rewrite_conll(path, read(path))).startswith(ENGLISH.partition("\n\n")[0])
-    path = saved(CONLL2009)
-    assert "".join(rewrite_conll(path, read(path))) == CONLL2009.replace("-", "_") + "\n"
+    text = CONLL2009 + "\n# the end\n"
+    assert "".join(rewrite_conll(saved(text), read(saved(text)))) == text.replace("-", "_")
 
 
 def test_up2_is_written_as_stand_off(saved):

@@ -11,6 +11,7 @@ from fsrl_plugins import load
 from fsrl_plugins.dataset_readers import FrameNetReader
 from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.frame_indexer import FrameIndexer
+from fsrl_plugins.lexicon import FrameEntry
 from fsrl_plugins.modules.frame_encoder import EncodedTargets, FrameEncoder
 from tests.encoders import ENCODERS, write_encoder
 from tests.support import FRAMENET, TINY_BERT, allennlp, train, write_lines
@@ -115,3 +116,14 @@ def test_another_encoder_sits_under_the_same_crf():
     instances = list(FrameNetReader(FRAMENET, PositionIndexer()).read(f"{FRAMENET}#dev"))
     assert len(model.forward_on_instances(instances)) == 30
     assert model.get_metrics()["gold_arguments"] > 60
+
+
+def test_a_frame_with_no_roles_gets_none(crf_archive):
+    predictor = load(crf_archive)
+    predictor.reader.lexicon["Bare"] = FrameEntry("Bare", {})
+    bare, giving = ({"text": "gave", "frame": name} for name in ("Bare", "Giving"))
+    for targets in ([bare], [bare, giving]):
+        frames = predictor.predict_json({"sentence": "Ivo gave a lamp", "targets": targets})[
+            "frames"
+        ]
+        assert frames[0]["arguments"] == []

@@ -13,6 +13,8 @@ local variables = std.parseJson(std.extVar('ALL_VARIABLES'));
     datasets_for_vocab_creation: ['train'],
     validation_dataset_reader: self.dataset_reader { shard: false },
     include_in_archive: ['assets'],
+    data_loader: { quiet: true },
+    validation_data_loader: { quiet: true },
     trainer: {
       callbacks: [{ type: 'exact_recovery' }, { type: 'epoch_summary' }],
       enable_default_callbacks: false,

@@ -32,10 +32,10 @@ function(release, split='train', default_encoder='google-bert/bert-base-uncased'
       allow_overlap: false,
     },
     // Two batches of 16 make the paper's step of 32, in half the memory.
-    data_loader: {
+    data_loader+: {
       batch_sampler: { type: 'by_length', batch_size: 16, max_tokens: 2560, shuffle: true },
     },
-    validation_data_loader: {
+    validation_data_loader+: {
       batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 2560 },
     },
     trainer+: {

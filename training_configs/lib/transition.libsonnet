@@ -107,10 +107,10 @@ function(train, dev) common.experiment {
     beam_size: 1,
     beam_margin: 3,
   },
-  data_loader: {
+  data_loader+: {
     batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 512, shuffle: true },
   },
-  validation_data_loader: {
+  validation_data_loader+: {
     batch_sampler: { type: 'by_length', batch_size: 256, max_tokens: 3072 },
   },
   trainer+: {

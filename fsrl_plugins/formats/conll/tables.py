@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -24,6 +25,7 @@ class Table:
 
     lines: list[str | Row] = field(default_factory=list)
     words: list[Row] = field(default_factory=list)
+    afterword: list[str] = field(default_factory=list)
 
     def comment(self, key: str) -> Optional[str]:
         """The value in `# key = value`."""
@@ -49,6 +51,15 @@ def split_pair(path: str) -> Optional[tuple[str, str]]:
 
 
 def read_tables(path: str) -> Iterator[Table]:
+    """Comments after the last sentence are kept as its `afterword`."""
+    for table, following in pairwise(chain(_blocks(path), [None])):
+        if table is not None and table.words:
+            if following is not None and not following.words:
+                table.afterword = [line for line in following.lines if isinstance(line, str)]
+            yield table
+
+
+def _blocks(path: str) -> Iterator[Table]:
     table = Table()
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
@@ -60,8 +71,7 @@ def read_tables(path: str) -> Iterator[Table]:
         elif table.words:
             yield table
             table = Table()
-    if table.words:
-        yield table
+    yield table
 
 
 def _cells(line: str) -> list[str]:

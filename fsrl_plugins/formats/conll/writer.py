@@ -28,7 +28,7 @@ def _text(table: Table, first_label: int, labels: list[list[str]], width: int) -
         else line
         for line in table.lines
     ]
-    return "\n".join(lines) + "\n\n"
+    return "".join(f"{line}\n" for line in [*lines, "", *table.afterword])
 
 
 def _label_cells(sentence: Sentence, layout: Layout) -> list[list[str]]:

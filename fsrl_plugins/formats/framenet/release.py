@@ -1,5 +1,6 @@
 """Finds a release and its files, whether it is a folder, a zip or an NLTK name."""
 
+import io
 import logging
 import zipfile
 from pathlib import Path
@@ -67,7 +68,7 @@ def _from_nltk(name: str) -> Path:
     if find() is None:
         logger.info("%s is not on NLTK's data path, so NLTK will download it", name)
         try:
-            nltk.download(name, quiet=True, raise_on_error=True)
+            nltk.download(name, quiet=True, raise_on_error=True, print_error_to=io.StringIO())
         except (OSError, ValueError) as error:
             logger.debug("the download failed: %s", error)
     location = find()
