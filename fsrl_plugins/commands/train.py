@@ -5,6 +5,7 @@ from pathlib import Path
 from allennlp.commands import Subcommand
 from allennlp.commands import train as upstream
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 
 from fsrl_plugins.archive import ASSETS
 from fsrl_plugins.commands.common import command, option
@@ -36,7 +37,7 @@ def _train(args: argparse.Namespace) -> None:
     params["include_in_archive"] = sorted({ASSETS, *params.get("include_in_archive", [])})
 
     recover, force = args.recover, args.force
-    is_new = force or not run.exists() or not any(run.iterdir())
+    is_new = not run.exists() or not any(run.iterdir())
     if start_from_parent(params, run, recover, force):
         recover, force = True, False  # The folder is ready, and with no checkpoint starts afresh.
     try:
@@ -50,8 +51,8 @@ def _train(args: argparse.Namespace) -> None:
             dry_run=args.dry_run,
             file_friendly_logging=args.file_friendly_logging,
         )
-    except InputError:
-        # Bad data stops a run before it has made anything. Let the corrected command just run.
+    except (InputError, ConfigurationError):
+        # Bad input stops a run before it has made anything. Let the corrected command just run.
         if is_new and not any(run.glob("model_state_*")) and not (run / "best.th").exists():
             shutil.rmtree(run, ignore_errors=True)
         raise

@@ -118,6 +118,8 @@ class TransitionParser(SrlModel):
         roles: Tensor,
         senses: Tensor,
     ) -> Tensor:
+        # `evaluate --extend-vocab` adds roles that the heads lack.
+        roles = roles.masked_fill(roles >= len(self._roles), PADDING)
         opens = actions == Action.PRD_GEN
         passed = ((actions == Action.NO_PRD) | (actions == Action.SHIFT)).cumsum(1)
         row, word = opens.nonzero()[:, 0], passed[opens]

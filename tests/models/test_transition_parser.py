@@ -78,6 +78,7 @@ def test_a_role_that_training_lacked_counts_as_a_miss(tmp_path, parser_archive):
     before, after = (
         allennlp("evaluate", parser_archive, p).json for p in (DEV, tmp_path / "new.conllu")
     )
+    assert allennlp("evaluate", parser_archive, tmp_path / "new.conllu", "--extend-vocab").json == after
     assert after["gold_arguments"] == before["gold_arguments"]
     assert after["recall"] < before["recall"] - 0.2
 
@@ -140,7 +141,7 @@ def test_a_model_with_syntax_takes_it_from_spacy_or_says_what_is_missing(tmp_pat
     expected = allennlp("predict", parser_archive, DEV).lines
     path = write_lines(tmp_path / "in.jsonl", *({"tokens": line["tokens"]} for line in expected))
     error = allennlp("predict", parser_archive, path).error
-    assert re.search("needs heads, relations, tags, universal_tags: .*--spacy-model", error)
+    assert re.search("needs heads, relations, universal_tags: .*--spacy-model", error)
 
     pipeline = spacy.blank("en")
     pipeline.add_pipe("test_fixture_syntax")
