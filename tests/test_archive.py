@@ -62,6 +62,12 @@ def test_training_after_loading_an_archive_starts_from_the_pretrained_weights(
     )
 
 
+@pytest.mark.parametrize("archive", ["crf_archive", "parser_archive"])
+def test_every_model_records_its_format(request, archive):
+    with tarfile.open(request.getfixturevalue(archive)) as tar:
+        assert json.load(tar.extractfile("assets/format.json")) == {"version": 1}
+
+
 def test_a_newer_format_is_refused(edited):
     assert "format 2" in edited("assets/format.json", lambda _: b'{"version": 2}')
 

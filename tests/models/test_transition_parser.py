@@ -78,7 +78,10 @@ def test_a_role_that_training_lacked_counts_as_a_miss(tmp_path, parser_archive):
     before, after = (
         allennlp("evaluate", parser_archive, p).json for p in (DEV, tmp_path / "new.conllu")
     )
-    assert allennlp("evaluate", parser_archive, tmp_path / "new.conllu", "--extend-vocab").json == after
+    assert (
+        allennlp("evaluate", parser_archive, tmp_path / "new.conllu", "--extend-vocab").json
+        == after
+    )
     assert after["gold_arguments"] == before["gold_arguments"]
     assert after["recall"] < before["recall"] - 0.2
 
