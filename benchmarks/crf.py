@@ -26,6 +26,7 @@ from benchmarks.common import (
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
 from fsrl_plugins.modules.span_crf import SpanCrf
 from fsrl_plugins.predictors import FramePredictor
+from fsrl_plugins.training import ReleaseMemory
 from tests.literal.crf import LiteralCrf
 
 
@@ -134,12 +135,11 @@ def train_on_the_costliest_batches() -> None:
         # Attention's share grows with the square of the length.
         key=lambda batch: len(batch) * lengths[batch[-1]] * (400 + lengths[batch[-1]]),
     )
-    # The first step makes the optimizer's state, and the second holds gradients throughout.
-    train_on(
-        setup.model,
-        setup.optimizer,
-        [collate(setup.instances, b) for b in (batches[:1], batches[-2:])],
-    )
+    # Ordinary steps come first, to wear the heap as a run does.
+    release = ReleaseMemory("")
+    for step in chunked([*random.Random(0).sample(batches, 8), *batches[-2:]], 2):
+        train_on(setup.model, setup.optimizer, [collate(setup.instances, step)])
+        release.on_batch()
 
 
 def main() -> None:

@@ -21,7 +21,8 @@ def dropout(inputs: Tensor, rate: float) -> Tensor:
     draws = generator.random_raw(inputs.numel() // 4 + 1).view(numpy.uint16)[: inputs.numel()]
     threshold = round(rate * _LEVELS)
     kept = torch.from_numpy((draws >= threshold).view(numpy.uint8)).view(inputs.shape)
-    return inputs * kept.to(inputs.dtype).mul_(_LEVELS / (_LEVELS - threshold))
+    # The mask stays in bytes, which is how the backward pass then keeps it.
+    return (inputs * kept).mul_(_LEVELS / (_LEVELS - threshold))
 
 
 class Dropout(nn.Dropout):

@@ -3,6 +3,7 @@
 from fsrl_plugins.training.checkpointer import AtomicCheckpointer
 from fsrl_plugins.training.epoch_summary import EpochSummary
 from fsrl_plugins.training.evaluator import FrameEvaluator
+from fsrl_plugins.training.memory import ReleaseMemory
 from fsrl_plugins.training.recovery import ExactRecovery
 from fsrl_plugins.training.warm_up import WarmUpThenDecay
 
@@ -11,5 +12,6 @@ __all__ = [
     "EpochSummary",
     "ExactRecovery",
     "FrameEvaluator",
+    "ReleaseMemory",
     "WarmUpThenDecay",
 ]
