@@ -112,6 +112,12 @@ def test_writing_keeps_comments_ranges_and_several_roles_in_a_cell(saved):
     assert "".join(rewrite_conll(saved(text), read(saved(text)))) == text.replace("-", "_")
 
 
+def test_a_sentence_that_was_never_annotated_is_written_as_such(saved):
+    path = saved(ENGLISH.replace("no-up", "diff-number-tokens"))
+    written = saved("".join(rewrite_conll(path, read(path))), "out.conllu")
+    assert [one.frames for one in read(written)][1:] == [None, ()]
+
+
 def test_up2_is_written_as_stand_off(saved):
     written = saved("".join(rewrite_conll(UP2, read(UP2))), "out.conllup")
     assert read(f"{written}#{CONLL}/ud.conllu") == read(UP2)

@@ -32,6 +32,8 @@ def _text(table: Table, first_label: int, labels: list[list[str]], width: int) -
 
 
 def _label_cells(sentence: Sentence, layout: Layout) -> list[list[str]]:
+    if sentence.frames is None:  # Blank cells would say that it has no predicate.
+        return [[] for _ in sentence.words]
     propositions = propositions_of(sentence)
     senses = {each.predicate: each.sense or "_" for each in propositions}
 
