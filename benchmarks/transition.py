@@ -45,20 +45,22 @@ def in_process(archive: str, data: str, sample_size: int) -> None:
     predictor = fsrl_plugins.load(archive, cuda_device=-1)
     model, reader = predictor._model, predictor.reader
     instances = list(reader.read(data))
-    for instance in instances:
+    unlabelled = [reader.text_to_instance(sentence) for sentence in reader.read_inputs(data)]
+    for instance in instances + unlabelled:
+        reader.apply_token_indexers(instance)
         instance.index_fields(model.vocab)
-    tokens = sum(len(instance["inputs"]) for instance in instances)
+    tokens = sum(len(instance["inputs"]) for instance in unlabelled)
     sample = random.sample(instances, sample_size)
     # The literal parser runs on a sample, and its time is scaled by the number of actions.
     scale = steps_in(instances) / steps_in(sample)
 
     sampler = LengthSampler(reader.prediction_batch_size, reader.prediction_max_tokens)
-    batches = collate(instances, sampler.get_batch_indices(instances))
+    batches = collate(unlabelled, sampler.get_batch_indices(unlabelled))
     times, scores = {}, {}
 
     @torch.inference_mode()
     def decode() -> None:
-        outputs = [model(**{**batch, "labels": None}) for batch in batches]
+        outputs = [model(**batch) for batch in batches]
         scores[model.beam_size] = numpy.concatenate([each["parse_score"] for each in outputs])
 
     for model.beam_size in (1, 32):
@@ -80,7 +82,7 @@ def in_process(archive: str, data: str, sample_size: int) -> None:
     steps = chunked(collate(instances, LengthSampler(32, 512).get_batch_indices(instances)), 1)
     optimizer = torch.optim.AdamW(model.parameters(), 0, fused=True)
     fast = seconds(lambda: train_on(model, optimizer, steps))
-    report("Training", tokens / fast, "tokens/s")
+    report("Training", sum(len(one["inputs"]) for one in instances) / fast, "tokens/s")
     report("Training, against the literal parser", slow * scale / fast, "x")
 
 
