@@ -9,6 +9,7 @@ FOLDERS = {
     "fsrl_plugins": "fsrl_plugins",
     "fsrl_plugins.fixtures": "fixtures",
     "fsrl_plugins.training_configs": "training_configs",
+    "fsrl_spacy": "fsrl_spacy",
     "allennlp": f"{ASSEMBLED}/allennlp",
     "allennlp_models": f"{ASSEMBLED}/allennlp_models",
 }

@@ -52,7 +52,8 @@ class Sentence:
     """
     The `words` of one sentence. `text` is the user's whole string, so it may be a document.
 
-    `frames` is `None` where the targets are not known. `place` is for error messages.
+    `frames` is `None` where the targets are not known. An exemplar labels one target among many,
+    so it lacks `all_targets`. `place` is for error messages.
     """
 
     text: str
@@ -60,6 +61,7 @@ class Sentence:
     frames: Optional[tuple[Frame, ...]] = None
     syntax: Syntax = Syntax()
     place: str = field(default="", compare=False)
+    all_targets: bool = True
 
     @property
     def tokens(self) -> list[str]:

@@ -1,5 +1,6 @@
 """What makes an archive self-contained, and how one is opened."""
 
+import gzip
 import json
 import tarfile
 import zlib
@@ -16,6 +17,8 @@ from fsrl_plugins.formats.files import staged
 
 FORMAT_VERSION = 1
 ASSETS = "assets"
+SHIPPED = Path(__file__).with_name("pretrained")
+MAX_GIGABYTES, MAX_FILES = 32, 10_000
 
 
 class Assets:
@@ -53,20 +56,60 @@ class Assets:
         return path
 
 
+def locate(archive: str | Path) -> Path:
+    """A path, a URL, or the name of a model that ships. A file of that name comes first."""
+    shipped = {path.name.removesuffix(".tar.gz"): path for path in SHIPPED.glob("*.tar.gz")}
+    if str(archive) in shipped and not Path(archive).is_file():
+        return shipped[str(archive)]
+    with _opening(archive):
+        return Path(cached_path(archive))
+
+
 @contextmanager
 def unpacked(archive: str | Path) -> Iterator[Path]:
     """The folder of an archive's files. A run folder stands for itself."""
     with ExitStack() as stack:
-        try:
-            folder = Path(cached_path(archive))
-            if not folder.is_dir():
-                folder = Path(stack.enter_context(extracted_archive(folder)))
-            config = json.loads((folder / CONFIG_NAME).read_bytes())
-        except (tarfile.TarError, EOFError, zlib.error, OSError, ValueError) as error:
-            raise InputError(f"cannot open this model archive: {error}", str(archive)) from None
-        if (setting := _setting_that_runs_code(config)) is not None:
-            raise InputError(f"refused: its config would run code ({setting})", str(archive))
+        folder = locate(archive)
+        if not folder.is_dir():
+            folder = Path(stack.enter_context(extracted_archive(folder)))
+        check_config(folder, archive)
         yield folder
+
+
+def extract(archive: str | Path, folder: str) -> None:
+    """AllenNLP's own loading calls this, and `check_config`."""
+
+    def within_limits(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+        size = 0
+        for count, member in enumerate(tar, start=1):
+            size += member.size
+            if size > MAX_GIGABYTES * 10**9 or count > MAX_FILES:
+                raise ValueError(
+                    f"it is over the limit of {MAX_GIGABYTES} GB or {MAX_FILES:,} files"
+                )
+            yield member
+
+    with _opening(archive), gzip.open(archive) as stream:
+        with tarfile.open(fileobj=stream, mode="r:", copybufsize=2**20) as tar:  # type: ignore[call-overload]
+            tar.extractall(folder, within_limits(tar), filter="data")
+        # The checksum comes after the tar's padding, and is checked only when it is reached.
+        stream.read(2**24)
+
+
+def check_config(folder: Path, archive: str | Path) -> None:
+    """Refuses jsonnet, which reads files and the environment, and settings that run code."""
+    with _opening(archive):
+        setting = _setting_that_runs_code(json.loads((folder / CONFIG_NAME).read_bytes()))
+    if setting is not None:
+        raise InputError(f"refused: its config would run code ({setting})", str(archive))
+
+
+@contextmanager
+def _opening(archive: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except (tarfile.TarError, EOFError, zlib.error, OSError, ValueError, RecursionError) as error:
+        raise InputError(f"cannot open this model archive: {error}", str(archive)) from None
 
 
 def _setting_that_runs_code(config: object) -> Optional[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple, Optional
 
@@ -18,12 +18,17 @@ class Phrase(NamedTuple):
 
 @dataclass(frozen=True)
 class FrameEntry:
-    """`roles` maps each role to its core type, in the order of the lexicon."""
+    """
+    `roles` maps each role to its core type, in the order of the lexicon. `role_parents` maps a
+    role to the (frame, role) pairs that it takes after.
+    """
 
     name: str
     roles: dict[str, str]
     definition: tuple[Phrase, ...] = ()
     lexical_units: tuple[str, ...] = ()
+    role_definitions: dict[str, str] = field(default_factory=dict)
+    role_parents: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
     def weight(self, role: str) -> float:
         """What a span of `role` counts for in published FrameNet scores."""
@@ -43,6 +48,15 @@ class Lexicon(dict[str, FrameEntry]):
             raise InputError(f"unknown frame {name!r}{hint}", place)
         return self[name]
 
+    def ancestors(self, frame: str, role: str) -> list[tuple[str, str]]:
+        """The role itself, then all that it takes after, nearest first."""
+        found = [(frame, role)]
+        for frame, role in found:
+            for parent in self[frame].role_parents.get(role, ()):
+                if parent not in found and parent[0] in self:
+                    found.append(parent)
+        return found
+
     def to_json(self) -> str:
         return json.dumps([asdict(entry) for entry in self.values()])
 
@@ -54,6 +68,11 @@ class Lexicon(dict[str, FrameEntry]):
                 entry["roles"],
                 tuple(Phrase(*phrase) for phrase in entry["definition"]),
                 tuple(entry["lexical_units"]),
+                entry.get("role_definitions", {}),
+                {
+                    role: [(frame, name) for frame, name in parents]
+                    for role, parents in entry.get("role_parents", {}).items()
+                },
             )
             for entry in json.loads(text)
         )

@@ -6,7 +6,7 @@ import pytest
 import torch
 from hypothesis import settings
 
-from tests.support import FIXTURES, ROOT, SMALL_PARSER, train
+from tests.support import FIXTURES, ROOT, SMALL_PARSER, train, train_frame_parser
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -34,6 +34,11 @@ def corpora():
 @pytest.fixture(scope="session")
 def crf_archive(tmp_path_factory):
     return train("demo", tmp_path_factory.mktemp("crf"))
+
+
+@pytest.fixture(scope="session")
+def frame_parser_archive(tmp_path_factory):
+    return train_frame_parser(tmp_path_factory.mktemp("frame_parser"), 12)
 
 
 def _parser(config, folder):

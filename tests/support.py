@@ -23,6 +23,15 @@ SMALL_PARSER = {
     "model.scorer.state_dim": 24,
     "data_loader.batch_sampler.batch_size": 16,
 }
+SMALL_FRAME_PARSER = {
+    "model.encoder.hidden_dim": 32,
+    "model.crf.hidden_dim": 32,
+    "model.crf.rank": 8,
+    "data_loader.batch_sampler.batch_size": 16,
+    "trainer.no_grad": [],
+    "trainer.optimizer.lr": 5e-3,
+    "trainer.optimizer.parameter_groups": None,
+}
 
 
 class Result(NamedTuple):
@@ -76,3 +85,24 @@ def write_lines(path, *records):
 
 def roles_of(frame):
     return [(argument["role"], argument["text"]) for argument in frame["arguments"]]
+
+
+def train_frame_parser(folder, epochs, **variables):
+    data = {"FSRL_TRAIN": f"{FRAMENET}#train", "FSRL_LEXICON": FRAMENET, "FSRL_ENCODER": TINY_BERT}
+    settings = {**SMALL_FRAME_PARSER, "trainer.num_epochs": epochs}
+    return train("frame_parser_fn17", folder, settings, **data | variables)
+
+
+def one_error_of_each_kind(folder):
+    """A gold file and a system's, for one sentence."""
+
+    def write(name, **roles):
+        arguments = [{"role": role, "text": text} for role, text in roles.items()]
+        frame = {"frame": "Commerce_sell", "target": {"text": "sold"}, "arguments": arguments}
+        sentence = "Today Mara sold the old boat to Ivo for ten coins in Leith"
+        return write_lines(folder / name, {"sentence": sentence, "frames": [frame]})
+
+    return (
+        write("gold.jsonl", Seller="Mara", Goods="the old boat", Buyer="to Ivo", Time="Today"),
+        write("system.jsonl", Seller="Mara", Goods="old boat", Money="to Ivo", Place="in Leith"),
+    )

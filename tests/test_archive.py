@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import shutil
@@ -5,8 +6,10 @@ import tarfile
 
 import pytest
 import torch
+from allennlp.models.archival import archive_model, load_archive
 from safetensors.torch import load_file
 
+from fsrl_plugins.errors import InputError
 from tests.support import FIXTURES, FRAMENET, TINY_BERT, allennlp, train
 
 INPUT = FIXTURES / "input.jsonl"
@@ -62,7 +65,7 @@ def test_training_after_loading_an_archive_starts_from_the_pretrained_weights(
     )
 
 
-@pytest.mark.parametrize("archive", ["crf_archive", "parser_archive"])
+@pytest.mark.parametrize("archive", ["crf_archive", "parser_archive", "frame_parser_archive"])
 def test_every_model_records_its_format(request, archive):
     with tarfile.open(request.getfixturevalue(archive)) as tar:
         assert json.load(tar.extractfile("assets/format.json")) == {"version": 1}
@@ -116,3 +119,31 @@ def test_archives_of_format_1_still_give_their_output(name, data):
     expected = map(json.loads, stored.with_suffix(".jsonl").read_text().splitlines())
     found = allennlp("predict", stored.with_suffix(".tar.gz"), FIXTURES / data).lines
     assert flat(found) == [pytest.approx(each, abs=0.02) for each in flat(expected)] != []
+
+
+def test_a_changed_byte_is_refused(tmp_path, crf_archive):
+    content = bytearray(crf_archive.read_bytes())
+    content[len(content) // 2] ^= 1
+    (tmp_path / "changed.tar.gz").write_bytes(content)
+    assert "CRC check failed" in allennlp("predict", tmp_path / "changed.tar.gz", INPUT).error
+
+
+def test_an_archive_past_the_limit_is_refused_before_it_is_unpacked(tmp_path):
+    huge = tarfile.TarInfo("weights.th")
+    huge.size = 10**12
+    (tmp_path / "huge.tar.gz").write_bytes(gzip.compress(huge.tobuf()))
+    assert "over the limit" in allennlp("predict", tmp_path / "huge.tar.gz", INPUT).error
+
+
+def test_allennlps_own_loading_runs_no_code_either(tmp_path):
+    (tmp_path / "config.json").write_text('{"dataset_reader": {"type": "os.getcwd"}}')
+    with pytest.raises(InputError, match="would run code"):
+        load_archive(tmp_path)
+
+
+def test_a_failure_leaves_the_earlier_archive_whole(tmp_path, crf_archive):
+    run = shutil.copytree(crf_archive.parent, tmp_path / "run")
+    shutil.rmtree(run / "vocabulary")
+    with pytest.raises(FileNotFoundError):
+        archive_model(run)
+    assert (run / "model.tar.gz").read_bytes() == crf_archive.read_bytes()

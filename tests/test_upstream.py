@@ -3,6 +3,8 @@
 import importlib
 import json
 import pkgutil
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -92,3 +94,12 @@ def test_allennlps_own_models_still_train_evaluate_and_predict(tmp_path):
         "predict", *data, "--use-dataset-reader", "--predictor", "allennlp.predictors.Predictor"
     ).stdout
     assert json.loads(output.partition("prediction:")[2])["tags"] == ["X", "Y"]
+
+
+def test_start_up_leaves_out_what_a_registered_name_can_load_later():
+    code = (
+        "import sys, fsrl_plugins; from allennlp.models import Model;"
+        "print({'nltk', 'sklearn', 'allennlp_models', 'ray', 'pandas'} & set(sys.modules));"
+        "print(Model.by_name('srl_bert').__name__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\nSrlBert\n"

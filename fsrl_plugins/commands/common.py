@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import logging
 import os
 import sys
 from collections.abc import Callable
@@ -10,11 +9,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Optional, TextIO
 
-import transformers
 from allennlp.commands import Subcommand
 from allennlp.common.checks import ConfigurationError
 
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.logs import quieten
 from fsrl_plugins.modules.hardware import default_device
 
 Run = Callable[[argparse.Namespace], None]
@@ -25,31 +24,22 @@ def command(run: Run) -> Run:
 
     @wraps(run)
     def wrapped(args: argparse.Namespace) -> None:
-        if not wants_all_logs():
-            for library in ("allennlp", "cached_path", "filelock", "httpx", "httpx2"):
-                logging.getLogger(library).setLevel(logging.WARNING)
-            # It warns on every run that has no `patience`.
-            logging.getLogger("allennlp.training.gradient_descent_trainer").addFilter(
-                lambda record: "patience was set to None" not in str(record.msg)
-            )
-            transformers.logging.set_verbosity_error()
-            transformers.logging.disable_progress_bar()
+        quieten()
         try:
             run(args)
         except BrokenPipeError:
             # The reader, such as `head`, has gone. Python would fail again flushing at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(1)
+        except KeyboardInterrupt:
+            print("interrupted", file=sys.stderr)
+            sys.exit(130)
         except (InputError, ConfigurationError, OSError) as error:
             if os.environ.get("ALLENNLP_DEBUG"):
                 raise
             sys.exit(f"error: {error}")
 
     return wrapped
-
-
-def wants_all_logs() -> bool:
-    return bool(os.environ.get("ALLENNLP_DEBUG") or os.environ.get("ALLENNLP_LOG_LEVEL"))
 
 
 def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:

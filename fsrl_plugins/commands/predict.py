@@ -3,13 +3,14 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import tee
 
 from allennlp.commands import Subcommand
 from allennlp.commands import predict as upstream
 from allennlp.common import Tqdm
 from allennlp.common import logging as allennlp_logging
+from allennlp.common.checks import check_for_gpu
 from allennlp.common.file_utils import cached_path
+from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
 from fsrl_plugins.archive import unpacked
@@ -25,8 +26,9 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.conll import rewrite_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.files import STANDARD_INPUT, replacing
-from fsrl_plugins.formats.requests import read_requests
 from fsrl_plugins.predictors import FramePredictor
+from fsrl_plugins.predictors.files import FilePredictions
+from fsrl_plugins.predictors.frames import GIVEN
 
 
 @Subcommand.register("predict", exist_ok=True)
@@ -52,6 +54,11 @@ class Predict(upstream.Predict):
             "--spacy-model",
             help="a spaCy pipeline, to tag and parse text for a model that needs it",
         )
+        subparser.add_argument(
+            "--given",
+            choices=GIVEN,
+            help="tell the model no more than this of the input's annotations (default = frames)",
+        )
         subparser.set_defaults(func=_predict)
         return subparser
 
@@ -70,50 +77,36 @@ def _predict(args: argparse.Namespace) -> None:
         ).run()
         return
 
-    failures: list[str] = []
+    path = str(cached_path(args.input_file)) if "://" in args.input_file else args.input_file
+    records = FilePredictions(predictor, path, args.use_dataset_reader)
+    results: Iterator[str] = map(predictor.dump_line, records)
+    if args.output_format == "conll":
+        if format_of(path) is not Format.CONLL:
+            raise InputError("--output-format conll needs CoNLL input, in a file", path)
+        results = rewrite_conll(path, predictor.label(predictor.reader.read_inputs(path)))
     with ExitStack() as stack:
         outputs = [] if args.silent else [utf8_stdout()]
         if args.output_file:
             outputs.append(stack.enter_context(replacing(args.output_file)))
-        results = _results(predictor, args, failures)
         for result in Tqdm.tqdm(results, unit=" lines", delay=1, leave=False):
             for output in outputs:
                 output.write(result)
-    if failures:
-        raise InputError(f"{failures[0]} (lines with an error: {len(failures):,})")
+    records.raise_if_any_failed()
 
 
 def _load(args: argparse.Namespace) -> Predictor:
     if args.input_file == STANDARD_INPUT and sys.stdin.isatty():
         args.batch_size = 1  # Answer each line as it is typed.
+    try:
+        options = dict(json.loads(args.predictor_args.strip() or "{}"))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"not a JSON object: {error}", "--predictor-args") from None
+    check_for_gpu(args.cuda_device)
     with unpacked(args.archive_file) as folder:
-        predictor = upstream._get_predictor(
-            argparse.Namespace(**{**vars(args), "archive_file": folder})
-        )
-    if isinstance(predictor, FramePredictor) and (args.batch_size or args.spacy_model):
-        given = {name: vars(args)[name] for name in ("batch_size", "spacy_model")}
-        options = json.loads(args.predictor_args or "{}") | {k: v for k, v in given.items() if v}
-        return type(predictor)(predictor._model, predictor.reader, **options)
-    return predictor
-
-
-def _results(
-    predictor: FramePredictor, args: argparse.Namespace, failures: list[str]
-) -> Iterator[str]:
-    path = str(cached_path(args.input_file)) if "://" in args.input_file else args.input_file
-    kind = format_of(path)
-    if args.output_format == "conll":
-        if kind is not Format.CONLL:
-            raise InputError("--output-format conll needs CoNLL input, in a file", path)
-        yield from rewrite_conll(path, predictor.label(predictor.reader.read_inputs(path)))
-    elif kind in (Format.FRAMENET, Format.CONLL) or (args.use_dataset_reader and kind is None):
-        yield from map(predictor.dump_line, predictor.predict_corpus(path))
-    else:
-        numbers, records = tee(read_requests(path, kind))
-        results = predictor.stream(record for _, record in records)
-        for result, (number, _) in zip(results, numbers, strict=True):
-            if isinstance(result, InputError):
-                failures.append(f"{args.input_file}:{number}: {result}")
-                yield predictor.dump_line({"line": number, "error": str(result)})
-            else:
-                yield predictor.dump_line(result)
+        archive = load_archive(folder, args.cuda_device, args.overrides, args.weights_file)
+    if (args.predictor or archive.model.default_predictor) == "frames":
+        flags = {name: vars(args)[name] for name in ("batch_size", "spacy_model", "given")}
+        options |= {name: value for name, value in flags.items() if value is not None}
+    return Predictor.from_archive(
+        archive, args.predictor, args.dataset_reader_choice, extra_args=options
+    )

@@ -4,7 +4,8 @@ import json
 from allennlp.commands import Subcommand
 
 from fsrl_plugins.commands.common import NewCommand
-from fsrl_plugins.metrics.files import score_files
+from fsrl_plugins.metrics.breakdown import break_down
+from fsrl_plugins.metrics.files import read_outputs
 
 
 @Subcommand.register("score")
@@ -14,7 +15,14 @@ class Score(NewCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("gold", help="a FrameNet path, a CoNLL path or JSON Lines")
         parser.add_argument("system", help="the same sentences, in any of those formats")
-        parser.add_argument("--lexicon", help="the FrameNet release that gives role weights")
+        parser.add_argument("--lexicon", help="the release or file that gives role weights")
+        parser.add_argument(
+            "--breakdown",
+            action="store_true",
+            help="add kinds of error, and scores by role, frame, core type, length and distance",
+        )
 
     def run(self, args: argparse.Namespace) -> None:
-        print(json.dumps(score_files(args.gold, args.system, args.lexicon), indent=2))
+        (output,) = read_outputs(args.gold, [args.system], args.lexicon)
+        details = break_down(output) if args.breakdown else {}
+        print(json.dumps(output.scores() | details, indent=2))

@@ -1,39 +1,44 @@
 import argparse
-import re
+from collections.abc import Iterable
 
 from allennlp.commands import Subcommand
 
-from fsrl_plugins.annotations import Frame, Sentence
-from fsrl_plugins.commands.common import NewCommand, utf8_stdout
+from fsrl_plugins.commands.common import NewCommand, refuse_to_overwrite, utf8_stdout
+from fsrl_plugins.formats.alignment import align
+from fsrl_plugins.formats.files import replacing
 from fsrl_plugins.formats.passages import read_passages
+from fsrl_plugins.metrics.files import is_dependency_srl
+from fsrl_plugins.views import cards, html, terminal
 
 
 @Subcommand.register("show")
 class Show(NewCommand):
-    """Print predictions or a gold file for reading."""
+    """Show predictions or a gold file, in the terminal or as one HTML page."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("annotations", help="a FrameNet path, a CoNLL path or JSON Lines")
+        parser.add_argument("--gold", help="the right annotations, to set beside and mark errors")
+        parser.add_argument("-o", "--output-file", help="the HTML page to write")
+        parser.add_argument("--frame", help="show this frame alone")
+        parser.add_argument("--role", help="show only the frames that have this role")
 
     def run(self, args: argparse.Namespace) -> None:
-        output = utf8_stdout()
-        for passage in read_passages(args.annotations):
-            lines = [passage.text]
-            for frame in passage.frames or ():
-                lines += _frame_lines(passage, frame)
-            print(*map(_printable, lines), "", sep="\n", file=output)
-
-
-def _frame_lines(passage: Sentence, frame: Frame) -> list[str]:
-    target = " ... ".join(passage.text[start:end] for start, end in frame.target)
-    arguments = frame.arguments or ()
-    width = max((len(each.role) for each in arguments), default=0)
-    return [f"  {frame.name or '?'}: {target}"] + [
-        f"    {each.role:<{width}}  {passage.text[each.span.start : each.span.end]}"
-        for each in arguments
-    ]
-
-
-def _printable(line: str) -> str:
-    """The user's text must not reach the terminal as control codes."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+        refuse_to_overwrite(args.output_file, args.annotations, args.gold)
+        shown: Iterable[cards.Card]
+        if args.gold is None:
+            passages = read_passages(args.annotations)
+            frames = (frame for passage in passages for frame in passage.frames or ())
+            arcs = is_dependency_srl(frames, args.annotations)
+            shown = map(cards.plain, passages)
+        else:
+            (pairs,) = align(args.gold, [args.annotations])
+            frames = (frame for passage, _ in pairs for frame in passage.frames or ())
+            arcs = is_dependency_srl(frames, args.annotations, args.gold)
+            shown = (cards.compared(*pair, arcs) for pair in pairs)
+        if args.frame or args.role:
+            shown = cards.filtered(shown, args.frame, args.role)
+        if args.output_file is None:
+            utf8_stdout().writelines(map(terminal.render, shown))
+        else:
+            with replacing(args.output_file) as stream:
+                stream.writelines(html.page(list(shown), arcs))

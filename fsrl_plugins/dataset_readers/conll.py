@@ -21,9 +21,11 @@ from fsrl_plugins.modules.transition_parser.senses import sense_label
 from fsrl_plugins.propositions import Proposition, propositions_of
 from fsrl_plugins.transitions import Action, Order, oracle
 from fsrl_plugins.trees import depths
+from fsrl_plugins.windows import cut_into_windows, part_of, share_frames
 
-# Each predicate takes a step for every word, so time grows with the square of this.
+# Each predicate takes a step for every word, so time grows with the square of a sentence.
 MAX_WORDS = 1000
+_MOST_WORDS_UNCUT, _WINDOW = 256, 96
 # Bounds what one URL adds to a batch's characters. Word vectors are looked up by the same text.
 _MAX_CHARACTERS_IN_A_WORD = 40
 _SYNTAX = ("tags", "universal_tags", "heads", "relations")
@@ -89,9 +91,24 @@ class ConllSrlReader(SentenceReader):
             yield replace(sentence, frames=targets if self._given_predicates else None)
 
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
-        return [self.text_to_instance(sentence, labelled)]
+        if labelled or len(sentence.words) <= _MOST_WORDS_UNCUT:
+            return [self.text_to_instance(sentence, labelled)]
+        cuts = list(cut_into_windows([1] * len(sentence.words), _WINDOW))
+        # A given argument may lie outside its window, and is not read anyway.
+        asked = sentence.frames and tuple(Frame(each.target, each.name) for each in sentence.frames)
+        shares = share_frames(replace(sentence, frames=asked), [own for _, own in cuts])
+        return [
+            self.text_to_instance(
+                replace(part_of(sentence, seen), frames=frames),
+                own=range(own.start - seen.start, own.stop - seen.start),
+            )
+            for (seen, own), frames in zip(cuts, shares, strict=True)
+        ]
 
-    def text_to_instance(self, sentence: Sentence, labelled: bool = False) -> Instance:
+    def text_to_instance(
+        self, sentence: Sentence, labelled: bool = False, own: Optional[range] = None
+    ) -> Instance:
+        """Only the words in `own` may be predicates."""
         self._check(sentence)
         syntax, length = sentence.syntax, len(sentence.words)
         columns = (
@@ -103,7 +120,7 @@ class ConllSrlReader(SentenceReader):
         ]
         lemmas = lemmas_of(sentence, self._language)
         propositions = propositions_of(sentence)
-        predicates = [PADDING] * length
+        predicates = [PADDING if own is None or word in own else 0 for word in range(length)]
         if sentence.frames is not None and (self._given_predicates or not labelled):
             given = {proposition.predicate for proposition in propositions}
             predicates = [word in given for word in range(length)]

@@ -2,7 +2,9 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Optional
 
+from allennlp.common.util import is_distributed
 from allennlp.data import BatchSampler, Instance
+from torch import distributed
 
 
 @BatchSampler.register("by_length")
@@ -19,13 +21,15 @@ class LengthSampler(BatchSampler):
     max_tokens : `int`, optional
         The most tokens in a batch, padding included. This bounds memory.
     shuffle : `bool`, optional (default = `False`)
-        Whether to shuffle the batches, and the instances of equal length among them.
+        Whether to shuffle the batches, and the instances of equal length among them. In
+        a distributed run, this also makes every process take the same number of batches.
     """
 
     def __init__(
         self, batch_size: int, max_tokens: Optional[int] = None, shuffle: bool = False
     ) -> None:
         self.batch_size, self.max_tokens, self.shuffle = batch_size, max_tokens, shuffle
+        self._agreed_count: Optional[int] = None
 
     def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
         batches = self._batches(instances, self.shuffle)
@@ -46,7 +50,19 @@ class LengthSampler(BatchSampler):
             if not batches or not self._fits(len(batches[-1]) + 1, lengths[index]):
                 batches.append([])
             batches[-1].append(index)
+        if self.shuffle and is_distributed():
+            self._match_other_processes(batches)
         return batches
+
+    def _match_other_processes(self, batches: list[list[int]]) -> None:
+        """AllenNLP ends an epoch when one process runs out, and would drop the others' batches."""
+        if self._agreed_count is None:
+            counts = [0] * distributed.get_world_size()
+            distributed.all_gather_object(counts, len(batches))
+            self._agreed_count = max(counts)
+        while 0 < len(batches) < self._agreed_count and len(largest := max(batches, key=len)) > 1:
+            batches.append(largest[len(largest) // 2 :])
+            del largest[len(largest) // 2 :]
 
     def _fits(self, count: int, length: int) -> bool:
         return count <= self.batch_size and count * length <= (self.max_tokens or count * length)

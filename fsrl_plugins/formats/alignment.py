@@ -1,8 +1,9 @@
 """Lines up two annotation files of the same text, whatever their formats."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from fsrl_plugins.annotations import Frame, Sentence, Span, join_adjacent
 from fsrl_plugins.errors import InputError
@@ -11,13 +12,24 @@ from fsrl_plugins.formats.passages import read_passages
 Frames = tuple[Frame, ...]
 
 
-def align(gold_path: str, system_path: str) -> Iterator[tuple[Frames, Frames]]:
-    """
-    The system's frames and the gold ones, in the gold file's offsets, for each annotated passage.
+class Pair(NamedTuple):
+    """A gold passage, and a system's frames in its offsets."""
 
-    The system's file may have all of the gold file's passages, or only the annotated ones.
+    passage: Sentence
+    predicted: Frames
+
+
+def align(gold_path: str, system_paths: Sequence[str]) -> list[list[Pair]]:
     """
-    golds, systems = read_passages(gold_path), read_passages(system_path)
+    For each system, a pair for each annotated passage. A system's file may have all of the gold
+    file's passages, or only the annotated ones.
+    """
+    golds = read_passages(gold_path)
+    return [list(_pairs(golds, gold_path, path)) for path in system_paths]
+
+
+def _pairs(golds: list[Sentence], gold_path: str, system_path: str) -> Iterator[Pair]:
+    systems = read_passages(system_path)
     annotated = [gold for gold in golds if gold.frames is not None]
     if not annotated:
         raise InputError("has no annotated sentence", gold_path)
@@ -30,7 +42,7 @@ def align(gold_path: str, system_path: str) -> Iterator[tuple[Frames, Frames]]:
         raise InputError(f"has {len(systems)} sentences, and {gold_path} {len(golds)}", system_path)
     for gold, system in zip(golds, systems, strict=True):
         if gold.frames is not None:
-            yield _moved_to(gold.text, system), gold.frames
+            yield Pair(gold, _moved_to(gold.text, system))
 
 
 def _moved_to(text: str, passage: Sentence) -> Frames:

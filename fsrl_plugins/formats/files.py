@@ -10,12 +10,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, TextIO, cast
 
 from fsrl_plugins.errors import InputError
 
 STANDARD_INPUT = "-"
+MAX_LINE = 64_000_000
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -39,17 +41,24 @@ def reading(file: str | Path | zipfile.Path) -> Iterator[IO[bytes]]:
 
 
 def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
-    """Bad bytes are left for `checked` to find, so that they cost their own line alone."""
+    """Bad bytes and overlong lines are left for `checked`, so each costs its own line alone."""
     with reading(path) as stream:
         lines = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
         try:
-            yield from enumerate(lines, start=1)
+            for number in count(1):
+                if not (line := lines.readline(MAX_LINE + 1)):
+                    return
+                yield number, line
+                while line and not line.endswith("\n"):  # The rest of a line that is too long.
+                    line = lines.readline(2**20)
         finally:
             lines.detach()  # Or it would close standard input.
 
 
 def checked(line: str, place: str = "") -> str:
-    if bad := _BAD_BYTE.search(line):
+    if len(line) > MAX_LINE and not line.endswith("\n"):
+        raise InputError(f"the line is over the limit of {MAX_LINE:,} characters", place)
+    if not line.isascii() and (bad := _BAD_BYTE.search(line)):
         raise InputError(f"character {bad.start() + 1} is not UTF-8; save as UTF-8", place)
     return line.removesuffix("\n")
 

@@ -56,12 +56,12 @@ def with_frames(record: Record, sentences: Sequence[Sentence]) -> Record:
         output["sentences"] = [
             _span_json(sentence.text, [sentence.span_of(0, -1)]) for sentence in sentences
         ]
-    output["frames"] = [
-        _frame_json(sentence.text, frame)
-        for sentence in sentences
-        for frame in sentence.frames or ()
-    ]
+    output["frames"] = frames_json(sentences)
     return output
+
+
+def frames_json(sentences: Sequence[Sentence]) -> list[Record]:
+    return [_frame_json(one.text, frame) for one in sentences for frame in one.frames or ()]
 
 
 def _frame_json(text: str, frame: Frame) -> Record:

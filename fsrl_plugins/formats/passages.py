@@ -16,10 +16,13 @@ def read_passages(path: str) -> list[Sentence]:
         return list(read_framenet(path, keep_unannotated=True))
     if kind in (Format.CONLL, Format.TEXT):
         return list(read_conll(path))
-    return [_joined(sentences) for sentences in jsonl.read_records(path) if sentences]
+    return [joined(sentences) for sentences in jsonl.read_records(path) if sentences]
 
 
-def _joined(sentences: list[Sentence]) -> Sentence:
-    if sentences[0].frames is None:
-        return sentences[0]
-    return replace(sentences[0], frames=tuple(f for one in sentences for f in one.frames or ()))
+def joined(sentences: list[Sentence]) -> Sentence:
+    """The sentences of one record, as one passage."""
+    words = tuple(word for one in sentences for word in one.words)
+    frames = tuple(frame for one in sentences for frame in one.frames or ())
+    return replace(
+        sentences[0], words=words, frames=None if sentences[0].frames is None else frames
+    )

@@ -7,11 +7,12 @@ from typing import Any, Optional, TypeAlias
 
 from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.text import cut_words, spans_of_joined, split_sentences
+from fsrl_plugins.formats.text import cut_words, spans_of_joined, split_sentences, split_words
 
 Record: TypeAlias = dict[str, Any]
 
 MAX_CHARACTERS = 1_000_000
+MAX_TARGETS = 100_000
 _KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
 
 
@@ -26,9 +27,10 @@ def text_key(record: Record) -> str:
 def parse_record(record: Record, place: str = "") -> list[Sentence]:
     """A record with no word has no sentence."""
     try:
-        return [replace(sentence, place=place) for sentence in _parse(record)]
+        sentences = _parse(record)
     except InputError as error:
         raise InputError(str(error), place) from None
+    return [replace(sentence, place=place) for sentence in sentences] if place else sentences
 
 
 def _parse(record: Record) -> list[Sentence]:
@@ -45,14 +47,15 @@ def _parse(record: Record) -> list[Sentence]:
         sentences = [_locate(tokens, text)]
     else:
         cuts = sorted({edge for frame in frames or () for piece in frame.target for edge in piece})
-        sentences = [cut_words(words, cuts) for words in split_sentences(text)]
-        words = tuple(word for sentence in sentences for word in sentence)
+        words = cut_words(split_words(text), cuts)
         if key == "sentence":
             sentences = [words]
         elif "sentences" in record:
             whole = Sentence(text, words)
             spans = (_offsets(span, text) for span in _list_of(record, "sentences", dict))
             sentences = [tuple(words[i] for i in whole.word_range(span)) for span in sorted(spans)]
+        else:
+            sentences = split_sentences(text, words)
     return _share_out(text, [words for words in sentences if words], frames)
 
 
@@ -104,6 +107,9 @@ def _locate(tokens: list[str], text: str) -> tuple[Span, ...]:
 
 
 def _frames(record: Record, text: str) -> Optional[list[Frame]]:
+    for key in ("targets", "frames"):
+        if isinstance(record.get(key), list) and len(record[key]) > MAX_TARGETS:
+            raise InputError(f"`{key}` is over the limit of {MAX_TARGETS:,}")
     if record.get("targets") is not None:
         return [
             Frame(_pieces(target, text), _name(target))

@@ -1,17 +1,19 @@
-"""Takes lemmas, tags and trees from the user's spaCy pipeline."""
+"""Takes words, sentences, lemmas, tags and trees from the user's spaCy pipeline."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Optional
+from typing import Optional
 
-from fsrl_plugins.annotations import Sentence, Syntax
+import spacy
+from spacy.tokens import Doc, Token
+
+from fsrl_plugins.annotations import Sentence, Span, Syntax
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.text import split_sentences
 
 
 class SpacySyntax:
     def __init__(self, name: str) -> None:
-        import spacy
-
         try:
             self._pipeline = spacy.load(name, exclude=["ner"])
         except OSError:
@@ -21,8 +23,6 @@ class SpacySyntax:
 
     def add_to(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Each sentence keeps its own words, and stays one sentence."""
-        from spacy.tokens import Doc
-
         docs = (
             Doc(
                 self._pipeline.vocab,
@@ -32,17 +32,32 @@ class SpacySyntax:
             for sentence in sentences
         )
         return [
-            replace(sentence, syntax=_syntax(doc))
+            replace(sentence, syntax=_syntax(list(doc)))
             for sentence, doc in zip(sentences, self._pipeline.pipe(docs), strict=True)
         ]
 
 
-def _syntax(doc: Any) -> Syntax:
+def sentences_of(doc: Doc) -> list[Sentence]:
+    """The document's own sentences, if a component has set them, and always its own tokens."""
+    text = doc.text
+    if not doc.has_annotation("SENT_START"):
+        words = _spans([token for token in doc if not token.is_space])
+        return [Sentence(text, own) for own in split_sentences(text, words)]
+    groups = ([token for token in sentence if not token.is_space] for sentence in doc.sents)
+    return [Sentence(text, _spans(tokens), syntax=_syntax(tokens)) for tokens in groups if tokens]
+
+
+def _spans(tokens: list[Token]) -> tuple[Span, ...]:
+    return tuple(Span(token.idx, token.idx + len(token)) for token in tokens)
+
+
+def _syntax(tokens: list[Token]) -> Syntax:
     def column(name: str) -> Optional[tuple[str, ...]]:
-        values = tuple(getattr(token, name) for token in doc)
+        values = tuple(getattr(token, name) for token in tokens)
         return values if any(values) else None
 
-    heads = tuple(0 if token.head == token else token.head.i + 1 for token in doc)
+    numbers = {token.i: number for number, token in enumerate(tokens, start=1)}
+    heads = tuple(0 if token.head == token else numbers.get(token.head.i, 0) for token in tokens)
     relations = column("dep_")
     return Syntax(
         lemmas=column("lemma_"),

@@ -3,11 +3,21 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
+import spacy
+from spacy.pipeline import Sentencizer
+
 from fsrl_plugins.annotations import Span
+
+_STOPS = frozenset(Sentencizer.default_punct_chars)
+_CLOSERS = frozenset((")", "]", "}", "''", "\u201d", "\u2019", "\u00bb", "\u300d"))
+_STRAIGHT_QUOTES = frozenset("\"'")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\u2029")
+# spaCy's rules take time that grows with the square of a run of characters. URLs are shorter.
+_RUN = re.compile(r"\S{1,256}")
 
 
 def split_on_spaces(text: str) -> tuple[Span, ...]:
@@ -23,17 +33,44 @@ def spans_of_joined(tokens: Sequence[str]) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def split_sentences(text: str) -> list[tuple[Span, ...]]:
-    """The words of each sentence of `text`."""
-    spaced = (
-        tuple(Span(word.idx, word.idx + len(word)) for word in sentence if not word.is_space)
-        for sentence in _english()(text).sents
-    )
-    return [words for words in spaced if words]
+def split_words(text: str) -> tuple[Span, ...]:
+    """By spaCy's English rules, which agree with FrameNet's: do|n't, U.S., well|-|known."""
+    words = []
+    for run in _RUN.finditer(text):
+        start = run.start()
+        for length in _word_lengths(run.group()):
+            words.append(Span(start, start := start + length))
+    return tuple(words)
+
+
+def split_sentences(text: str, words: tuple[Span, ...]) -> list[tuple[Span, ...]]:
+    """
+    The words of each sentence. One ends at a blank line, or at a stop and what closes it, unless
+    it goes on in lower case after a quotation: "Why?" she asked.
+    """
+    starts, end = [0], 0
+    stopped = closed = False
+    for index, word in enumerate(words):
+        token = text[word.start : word.end]
+        if word.start - end and _PARAGRAPH_BREAK.search(text, end, word.start):
+            starts.append(index)
+            stopped = False
+        if token in _STOPS:
+            stopped, closed = True, False
+        elif stopped and (token in _CLOSERS or (token in _STRAIGHT_QUOTES and word.start == end)):
+            closed = True
+        elif stopped:
+            if token not in (",", ";") and not (closed and token[0].islower()):
+                starts.append(index)
+            stopped = False
+        end = word.end
+    return [words[start:stop] for start, stop in pairwise([*starts, len(words)]) if start < stop]
 
 
 def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
     """Splits each word at those of the sorted offsets `cuts` that lie inside it."""
+    if not cuts:
+        return tuple(words)
     return tuple(
         Span(*edges)
         for start, end in words
@@ -43,10 +80,23 @@ def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
     )
 
 
-@cache
-def _english() -> Any:
-    import spacy
+@lru_cache(maxsize=2**16)
+def _word_lengths(run: str) -> tuple[int, ...]:
+    # A tokenizer keeps every word that it has seen, so a long job takes a new one now and then.
+    if len(_tokenizer().vocab) > 2**17:
+        _tokenizer.cache_clear()
+    return tuple(map(len, _tokenizer()(run)))
 
-    pipeline = spacy.blank("en")
-    pipeline.add_pipe("sentencizer")
-    return pipeline
+
+@cache
+def _tokenizer() -> Any:
+    english = spacy.util.get_lang_class("en")
+    # A bare vocabulary spares the making of each word's shape, prefix and so on.
+    return spacy.tokenizer.Tokenizer(
+        spacy.vocab.Vocab(),
+        rules=english.Defaults.tokenizer_exceptions,
+        prefix_search=spacy.util.compile_prefix_regex(english.Defaults.prefixes or ()).search,
+        suffix_search=spacy.util.compile_suffix_regex(english.Defaults.suffixes or ()).search,
+        infix_finditer=spacy.util.compile_infix_regex(english.Defaults.infixes or ()).finditer,
+        url_match=english.Defaults.url_match,
+    )

@@ -2,5 +2,6 @@
 
 from fsrl_plugins.metrics.dependency import DependencySrlScores
 from fsrl_plugins.metrics.exact_match import ExactMatchF1
+from fsrl_plugins.metrics.frame_parsing import FrameParsingScores
 
-__all__ = ["DependencySrlScores", "ExactMatchF1"]
+__all__ = ["DependencySrlScores", "ExactMatchF1", "FrameParsingScores"]

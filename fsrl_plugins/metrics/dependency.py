@@ -38,14 +38,21 @@ class DependencySrlScores(Metric):
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         scores = {
             **self.arcs.as_role_scores(),
-            "predicate_f1": self.predicates.f1,
-            "sense_f1": self.senses.f1,
-            "semantic_f1": self.semantic.f1,
+            **{name: matches.f1 for name, matches in self.totals().items()},
             **{f"{kind}_violations": self.violations[kind] for kind in "ucr"},
         }
         if reset:
             self.reset()
         return scores
+
+    def totals(self) -> dict[str, Matches]:
+        """The counts behind each F1."""
+        return {
+            "f1": self.arcs,
+            "predicate_f1": self.predicates,
+            "sense_f1": self.senses,
+            "semantic_f1": self.semantic,
+        }
 
     def reset(self) -> None:
         self.arcs, self.predicates, self.senses, self.semantic = (Matches() for _ in range(4))

@@ -48,11 +48,15 @@ class ExactMatchF1(Metric):
 
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         scores = self._plain.as_role_scores()
-        if self._weighted is not None:
-            scores["weighted_f1"] = self._weighted.f1
+        scores |= {name: matches.f1 for name, matches in self.totals().items()}
         if reset:
             self.reset()
         return scores
+
+    def totals(self) -> dict[str, Matches]:
+        """The counts behind each F1."""
+        weighted = {} if self._weighted is None else {"weighted_f1": self._weighted}
+        return {"f1": self._plain, **weighted}
 
     def reset(self) -> None:
         self._plain = Matches()

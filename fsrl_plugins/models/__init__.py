@@ -1,6 +1,7 @@
 """Each model wires modules to a loss and a metric, and gives `frames` for each instance."""
 
 from fsrl_plugins.models.arbitrary_order_crf import ArbitraryOrderCrf
+from fsrl_plugins.models.frame_parser import FrameParser
 from fsrl_plugins.models.transition_parser import TransitionParser
 from fsrl_plugins.modules.character_cnn import CharacterCnn
 from fsrl_plugins.modules.contextual_embedder import ContextualEmbedder
@@ -13,5 +14,6 @@ __all__ = [
     "CharacterCnn",
     "ContextualEmbedder",
     "CrossEncoder",
+    "FrameParser",
     "TransitionParser",
 ]

@@ -8,14 +8,15 @@ from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
 from torch import Tensor
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence
+from fsrl_plugins.annotations import Frame, Sentence
 from fsrl_plugins.lexicon import FrameEntry
 from fsrl_plugins.metrics import ExactMatchF1
+from fsrl_plugins.models.arguments import arguments_of
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.frame_encoder import FrameEncoder
 from fsrl_plugins.modules.span_crf import SpanCrf
-from fsrl_plugins.modules.span_decoding import RoleSpan, decode_spans
+from fsrl_plugins.modules.span_decoding import decode_spans
 
 
 @Model.register("arbitrary_order_crf")
@@ -74,21 +75,10 @@ class ArbitraryOrderCrf(SrlModel):
             with torch.no_grad():
                 spans = decode_spans(distribution.table(), encoded.role_mask, self._allow_overlap)
             output["frames"] = [
-                [_label(found, one, *given)]
-                for found, one, given in zip(spans, sentence, target, strict=True)
+                [replace(frame, arguments=arguments_of(found, one, entry, offset))]
+                for found, one, (frame, entry, offset) in zip(spans, sentence, target, strict=True)
             ]
             if labels is not None:
                 for predicted, (gold, entry, _) in zip(output["frames"], target, strict=True):
                     self._metric(predicted, [gold], {entry.name: entry})
         return output
-
-
-def _label(
-    spans: list[RoleSpan], sentence: Sentence, frame: Frame, entry: FrameEntry, offset: int
-) -> Frame:
-    roles = list(entry.roles)
-    arguments = tuple(
-        Argument(roles[role], sentence.span_of(offset + first, offset + last), probability)
-        for role, first, last, probability in sorted(spans, key=lambda span: span.first_word)
-    )
-    return replace(frame, arguments=arguments)

@@ -1,12 +1,15 @@
 import pickle
 from typing import Any
 
+from allennlp.common.util import is_distributed
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.training.metrics import Metric
+from torch import Tensor
 
 from fsrl_plugins.archive import Assets
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.modules.int8 import restore_weights
 
 
 class SrlModel(Model):
@@ -22,6 +25,16 @@ class SrlModel(Model):
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return {} if self.training else self._metric.get_metric(reset)
+
+    def load_state_dict(self, state_dict: dict[str, Tensor], *args: Any, **kwargs: Any) -> Any:
+        restore_weights(state_dict)
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
+    def _reaching_all(self, loss: Tensor) -> Tensor:
+        """Distributed training wants a gradient for every weight, even from a batch of nothing."""
+        if not (is_distributed() and self.training):
+            return loss
+        return loss + 0 * sum(each.sum() for each in self.parameters() if each.requires_grad)
 
     @classmethod
     def _load(cls, *args: Any, **kwargs: Any) -> Model:

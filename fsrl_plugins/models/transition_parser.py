@@ -91,7 +91,8 @@ class TransitionParser(SrlModel):
         encoded = self.scorer.encode(words, lengths, tree and tree["heads"])
         output: dict[str, Any] = {}
         if labels is not None:
-            output["loss"] = self._loss(words, encoded, lemmas, **labels) / len(sentence)
+            loss = self._loss(words, encoded, lemmas, **labels) / len(sentence)
+            output["loss"] = self._reaching_all(loss)
         if not self.training:
             with torch.no_grad():
                 predicates = given["predicates"].cpu().numpy()

@@ -1,9 +1,13 @@
-"""Picks each role's span from a table of log-probabilities."""
+"""Picks the spans of roles from their distributions."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+
+from fsrl_plugins.modules.span_distributions import SpanDistribution
 
 # How many of its best spans a role may fall back on, when another role has taken their words.
 CANDIDATES = 4
@@ -27,12 +31,43 @@ def decode_spans(table: Tensor, role_mask: Tensor, allow_overlap: bool) -> list[
     null = table[:, :, 0, :1].masked_fill(~role_mask.unsqueeze(-1), torch.inf)
     # Shape: (batch, roles, candidates)
     best, spans = table[:, :, 1:, 1:].flatten(2).topk(min(CANDIDATES, words * words))
-    where = (best > null).nonzero(as_tuple=True)
-    log_probs, order = best[where].sort(descending=True, stable=True)
-    columns = [*where[:2], spans[where] // words, spans[where] % words]
-    candidates = torch.stack(columns, dim=1)[order].tolist()
+    return _take(best > null, best, spans // words, spans % words, allow_overlap)
 
-    chosen: list[list[RoleSpan]] = [[] for _ in table]
+
+def decode_likely_spans(
+    distributions: Sequence[SpanDistribution], role_mask: Tensor, threshold: float
+) -> list[list[RoleSpan]]:
+    """
+    Takes the spans whose chance is above `threshold`, from the likeliest down and without overlap.
+    Each of the `distributions` gives one span at most for each role. Time is linear in the words.
+    """
+    found = []
+    for distribution in distributions:
+        # No more starts than this can have a chance above the threshold, and no more ends.
+        by_boundary = distribution.marginals().unflatten(-1, (2, -1))[..., 1:]
+        count = min(math.ceil(1 / threshold) - 1, by_boundary.size(-1))
+        starts, ends = by_boundary.topk(count).indices.unbind(-2)
+        found.append((distribution.among(starts + 1, ends + 1), starts, ends))
+    # Shape: (batch, distributions * roles, count, count)
+    log_probs, starts, ends = (torch.cat(parts, dim=1) for parts in zip(*found, strict=True))
+    firsts, lasts = torch.broadcast_tensors(starts.unsqueeze(-1), ends.unsqueeze(-2))
+    is_role = role_mask.repeat(1, len(distributions))[..., None, None]
+    likely = (log_probs > math.log(threshold)) & (firsts <= lasts) & is_role
+    return [
+        [span._replace(role=span.role % role_mask.size(1)) for span in spans]
+        for spans in _take(likely, log_probs, firsts, lasts, allow_overlap=False)
+    ]
+
+
+def _take(
+    allowed: Tensor, log_probs: Tensor, firsts: Tensor, lasts: Tensor, allow_overlap: bool
+) -> list[list[RoleSpan]]:
+    """All tensors have shape (batch, roles, ...)."""
+    where = allowed.nonzero(as_tuple=True)
+    log_probs, order = log_probs[where].sort(descending=True, stable=True)
+    candidates = torch.stack([*where[:2], firsts[where], lasts[where]], dim=1)[order].tolist()
+
+    chosen: list[list[RoleSpan]] = [[] for _ in range(len(allowed))]
     for (row, role, first, last), chance in zip(candidates, log_probs.exp().tolist(), strict=True):
         for other in chosen[row]:
             overlaps = first <= other.last_word and other.first_word <= last

@@ -20,6 +20,12 @@ class SpanDistribution(Protocol):
     def table(self) -> Tensor:
         """Log-probabilities for decoding, of shape (batch, roles, 1 + words, 1 + words)."""
 
+    def among(self, starts: Tensor, ends: Tensor) -> Tensor:
+        """Some rows and columns of the table, each (batch, roles, k). Start > end is no span."""
+
+    def marginals(self) -> Tensor:
+        """The chance of starting at each position, then of ending: (batch, roles, 2(1 + words))."""
+
 
 class SpanSoftmax:
     """A softmax over all spans (Eq. 9), in time and memory linear in the words."""
@@ -32,7 +38,6 @@ class SpanSoftmax:
         self._log_total = self._by_start.logsumexp(-1, keepdim=True)
 
     def marginals(self) -> Tensor:
-        """The chance of starting at each position, then of ending: (batch, roles, 2(1 + words))."""
         by_end = self._end[..., 1:] + self._start[..., 1:].logcumsumexp(-1)
         return (torch.cat([self._by_start, self._null, by_end], dim=-1) - self._log_total).exp()
 
@@ -41,6 +46,9 @@ class SpanSoftmax:
 
     def table(self) -> Tensor:
         return _table(self._start - self._log_total, self._end)
+
+    def among(self, starts: Tensor, ends: Tensor) -> Tensor:
+        return _among(self._start - self._log_total, self._end, starts, ends)
 
 
 class Mixture(NamedTuple):
@@ -54,6 +62,12 @@ class Mixture(NamedTuple):
 
     def table(self) -> Tensor:
         return self._mix([part.table() for part in self.parts])
+
+    def among(self, starts: Tensor, ends: Tensor) -> Tensor:
+        return self._mix([part.among(starts, ends) for part in self.parts])
+
+    def marginals(self) -> Tensor:
+        return self._mix([part.marginals().log() for part in self.parts]).exp()
 
     def _mix(self, log_probs: list[Tensor]) -> Tensor:
         weighted = [part + weight for part, weight in zip(log_probs, self.log_weights, strict=True)]
@@ -76,6 +90,12 @@ class Pointers:
         chosen = torch.full_like(self._start, -torch.inf)
         return _table(chosen.scatter(-1, best, self._start.gather(-1, best)), self._end)
 
+    def among(self, starts: Tensor, ends: Tensor) -> Tensor:
+        return _among(self._start, self._end, starts, ends)
+
+    def marginals(self) -> Tensor:
+        return torch.cat([self._start, self._end], dim=-1).exp()
+
 
 def _masked(scores: Tensor, mask: Tensor) -> Tensor:
     return scores.masked_fill(~mask.unsqueeze(1), MASKED)
@@ -83,6 +103,10 @@ def _masked(scores: Tensor, mask: Tensor) -> Tensor:
 
 def _sum_at(start: Tensor, end: Tensor, spans: Tensor) -> Tensor:
     return (start.gather(-1, spans[..., :1]) + end.gather(-1, spans[..., 1:])).squeeze(-1)
+
+
+def _among(start: Tensor, end: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+    return start.gather(-1, starts).unsqueeze(-1) + end.gather(-1, ends).unsqueeze(-2)
 
 
 def _table(start: Tensor, end: Tensor) -> Tensor:

@@ -45,6 +45,7 @@ class Transformer(nn.Module, FromParams):
             self.model.pooler = None  # type: ignore[assignment]
         use_quick_dropout(self.model)
         self.precision = precision
+        self.pretrained_file = pretrained_file
 
     def get_output_dim(self) -> int:
         return int(self.model.config.hidden_size)

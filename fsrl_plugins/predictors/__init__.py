@@ -2,5 +2,6 @@
 
 from fsrl_plugins.predictors.frames import FramePredictor
 from fsrl_plugins.predictors.loading import load
+from fsrl_plugins.predictors.parse import Parse, to_rows
 
-__all__ = ["FramePredictor", "load"]
+__all__ = ["FramePredictor", "Parse", "load", "to_rows"]

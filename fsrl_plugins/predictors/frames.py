@@ -14,9 +14,11 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.records import Record, parse_record
 from fsrl_plugins.formats.spacy_syntax import SpacySyntax
+from fsrl_plugins.predictors.parse import Parse
 
 # How far to read ahead, in batches: enough to sort by length, and a bound on memory.
 _BATCHES_AHEAD = 16
+GIVEN = ("nothing", "targets", "frames")
 
 
 class _Job(NamedTuple):
@@ -40,6 +42,8 @@ class FramePredictor(Predictor):
         The most instances in a batch. The default suits the model. 1 also stops reading ahead.
     spacy_model : `str`, optional
         The name or folder of a spaCy pipeline, to tag and parse text for a model that needs it.
+    given : `str`, optional (default = `"frames"`)
+        The most that the model is told of an input's annotations: or `"targets"`, or `"nothing"`.
     """
 
     def __init__(
@@ -49,7 +53,11 @@ class FramePredictor(Predictor):
         frozen: bool = True,
         batch_size: Optional[int] = None,
         spacy_model: Optional[str] = None,
+        given: str = "frames",
     ) -> None:
+        if given not in GIVEN:
+            raise InputError(f"`given` is one of {', '.join(GIVEN)}, not {given!r}")
+        self._given = given
         super().__init__(model, dataset_reader, frozen)
         self.reader = dataset_reader
         self._max_tokens = dataset_reader.prediction_max_tokens
@@ -57,26 +65,39 @@ class FramePredictor(Predictor):
         self._sampler = LengthSampler(self._batch_size, self._max_tokens)
         self._syntax = None if spacy_model is None else SpacySyntax(spacy_model)
 
-    def predict_json(self, inputs: Record) -> Record:
+    def parse(self, text: str | Record) -> Parse:
+        """The output for a string, which is a `text`, or for a record."""
+        return self.predict_json(_as_record(text))
+
+    def predict_json(self, inputs: Record) -> Parse:
         return self.predict_batch_json([inputs])[0]
 
-    def predict_batch_json(self, inputs: list[Record]) -> list[Record]:
+    def predict_batch_json(self, inputs: list[Record]) -> list[Parse]:
         """Raises `InputError` for a bad record."""
         jobs = [self._job(record) for record in inputs]
         return [
-            jsonl.with_frames(record, sentences)
+            Parse(jsonl.with_frames(record, sentences))
             for record, (_, sentences) in zip(inputs, self._run(jobs), strict=True)
         ]
 
-    def stream(self, records: Iterable[Record | InputError]) -> Iterator[Record | InputError]:
-        """One result for each record, in order. A bad record gives its error in its place."""
-        for source, sentences in self._run(map(self._job_or_error, records)):
-            yield source if isinstance(source, InputError) else jsonl.with_frames(source, sentences)
+    def stream(self, inputs: Iterable[str | Record | InputError]) -> Iterator[Parse | InputError]:
+        """One result for each string or record, in order. A bad one gives its error instead."""
+        if isinstance(inputs, str | dict):
+            raise TypeError("`stream` takes many inputs; give one to `parse`")
+        return (
+            source
+            if isinstance(source, InputError)
+            else Parse(jsonl.with_frames(source, sentences))
+            for source, sentences in self._run(map(self._job_or_error, inputs))
+        )
 
     def label(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Each sentence with its predicted frames, in order."""
-        jobs = (_Job({}, [one], [self.reader.sentence_to_instances(one)]) for one in sentences)
-        return (labelled for _, (labelled,) in self._run(jobs))
+        return (one for (one,) in self.label_documents([one] for one in sentences))
+
+    def label_documents(self, documents: Iterable[list[Sentence]]) -> Iterator[list[Sentence]]:
+        jobs = (_Job({}, sentences, self._instances(sentences)) for sentences in documents)
+        return (sentences for _, sentences in self._run(jobs))
 
     def predict_corpus(self, path: str) -> Iterator[Record]:
         """Labels the sentences of a data path."""
@@ -100,11 +121,14 @@ class FramePredictor(Predictor):
         sentences = parse_record(record)
         if self._syntax is not None:
             sentences = self._syntax.add_to(sentences)
-        return _Job(record, sentences, [self.reader.sentence_to_instances(s) for s in sentences])
+        return _Job(record, sentences, self._instances(sentences))
 
-    def _job_or_error(self, record: Record | InputError) -> _Job:
+    def _instances(self, sentences: list[Sentence]) -> list[list[Instance]]:
+        return [self.reader.sentence_to_instances(_told(one, self._given)) for one in sentences]
+
+    def _job_or_error(self, source: str | Record | InputError) -> _Job:
         try:
-            return _Job(record) if isinstance(record, InputError) else self._job(record)
+            return _Job(source) if isinstance(source, InputError) else self._job(_as_record(source))
         except InputError as error:
             return _Job(error)
 
@@ -144,3 +168,16 @@ class FramePredictor(Predictor):
             for index, output in zip(indices, outputs, strict=True):
                 frames[index] = output["frames"]
         return frames
+
+
+def _as_record(source: object) -> Record:
+    if not isinstance(source, str | dict):
+        raise InputError(f"an input is a string or a dict, not {type(source).__name__}")
+    return {"text": source} if isinstance(source, str) else source
+
+
+def _told(sentence: Sentence, given: str) -> Sentence:
+    if given == "frames" or sentence.frames is None:
+        return sentence
+    targets = tuple(Frame(frame.target) for frame in sentence.frames)
+    return replace(sentence, frames=targets if given == "targets" else None)

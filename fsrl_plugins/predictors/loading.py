@@ -6,15 +6,16 @@ from allennlp.predictors import Predictor
 
 from fsrl_plugins.archive import unpacked
 from fsrl_plugins.modules.hardware import default_device
+from fsrl_plugins.predictors.frames import FramePredictor
 
 
 def load(
-    archive: str | Path,
+    archive: str | Path = "frames-en",
     cuda_device: Optional[int] = None,
     overrides: str | dict[str, Any] = "",
     **predictor_args: Any,
-) -> Predictor:
-    """The default predictor of an archive or run folder, on a GPU where there is one."""
+) -> FramePredictor:
+    """The predictor of an archive, a run folder or a shipped model, on a GPU where there is one."""
     device = default_device() if cuda_device is None else cuda_device
     with unpacked(archive) as folder:
         loaded = load_archive(folder, device, overrides)

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import torch
 from allennlp.common import Params
 from allennlp.common.meta import META_NAME, Meta
 from allennlp.common.params import remove_keys_from_params
@@ -11,6 +12,8 @@ from allennlp.training.util import create_serialization_dir
 
 from fsrl_plugins.archive import ASSETS, unpacked
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.modules.int8 import restore_weights
+from fsrl_plugins.training.checkpointer import save_whole
 
 
 def start_from_parent(params: Params, run: Path, recover: bool, force: bool) -> bool:
@@ -35,7 +38,9 @@ def start_from_parent(params: Params, run: Path, recover: bool, force: bool) -> 
         create_serialization_dir(params, run, recover, force)
         params.to_file(run / CONFIG_NAME)
         Meta.new().to_file(run / META_NAME)
-        shutil.copy(get_weights_path(parent), run / "parent.th")
+        state = torch.load(get_weights_path(parent), map_location="cpu")
+        restore_weights(state)
+        save_whole(state, run / "parent.th")
         for folder in (ASSETS, "vocabulary"):
             shutil.copytree(parent / folder, run / folder, dirs_exist_ok=True)
     return True

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.support import FIXTURES, FRAMENET, allennlp, write_lines
+from tests.support import FIXTURES, FRAMENET, allennlp, one_error_of_each_kind, write_lines
 
 XML = Path(FRAMENET, "fulltext/KBEval__MIT.xml")
 CONLL = FIXTURES / "conll/conll2009-dev.txt"
@@ -43,3 +43,29 @@ def test_files_that_do_not_line_up_are_refused(tmp_path):
         f"system.txt:1: its text differs from that at {CONLL}:1"
         in allennlp("score", CONLL, system).error
     )
+
+
+def test_the_breakdown_sorts_errors_and_scores(tmp_path):
+    files = one_error_of_each_kind(tmp_path)
+    result = allennlp("score", *files, "--breakdown", "--lexicon", FRAMENET).json
+
+    def column(table, name):
+        return {label: row[name] for label, row in result[table].items()}
+
+    assert result["errors"] == {"wrong_role": 1, "wrong_boundary": 1, "missed": 1, "spurious": 1}
+    assert column("by_core_type", "recall") == {"Core": 1 / 3, "Peripheral": 0, "?": 0}
+    assert column("by_span_length", "gold_arguments") == {"1": 2, "2": 1, "3-4": 1}
+    assert column("by_distance", "recall") == {"1": 0.5, "2": 0, "3-4": 0, "8-15": 0}
+    assert column("by_role", "f1")["Seller"] == 1
+    assert column("by_frame", "f1") == {"Commerce_sell": result["f1"]}
+
+
+def test_the_breakdown_adds_up_for_dependency_srl(tmp_path):
+    gold = FIXTURES / "conll/up1.conllu"
+    system = tmp_path / "system.conllu"
+    system.write_text(gold.read_text().replace("A1", "A2", 3).replace(".01", ".02"))
+    result = allennlp("score", gold, system, "--breakdown").json
+    assert result["errors"] == {"wrong_role": 3, "wrong_boundary": 0, "missed": 0, "spurious": 0}
+    for table in ("by_role", "by_frame", "by_distance"):
+        right = sum(row["recall"] * row["gold_arguments"] for row in result[table].values())
+        assert round(right) == result["gold_arguments"] - 3

@@ -88,7 +88,7 @@ def test_fine_tuning_never_deletes_its_parent(tmp_path, crf_archive):
     assert (run / "model.tar.gz").exists()
 
 
-def test_two_processes_report_the_scores_of_one(tmp_path):
+def test_spawned_processes_report_the_scores_of_one_in_a_line_an_epoch(tmp_path):
     overrides = {"trainer.num_epochs": 2, "distributed": {"cuda_devices": [-1, -1]}}
     command = [
         "train",
@@ -102,6 +102,9 @@ def test_two_processes_report_the_scores_of_one(tmp_path):
         [sys.executable, "-m", "allennlp", *command], capture_output=True, timeout=200
     )
     assert (done.returncode, done.stdout) == (0, b""), done.stderr.decode()
+    assert done.stderr.count(b"dev f1") == 2
+    assert b"allennlp.common.params" not in done.stderr
+    assert list(tmp_path.glob("log/validation/events.*"))
     reported = json.loads((tmp_path / "metrics.json").read_text())
     alone = allennlp("evaluate", tmp_path / "model.tar.gz", f"{FRAMENET}#dev").json
     assert {name: reported[f"best_validation_{name}"] for name in alone} == pytest.approx(

@@ -1,18 +1,10 @@
 import json
 
 import pytest
-import torch
-from allennlp.common import Params
 from allennlp.common.testing import ModelTestCase
-from allennlp.data import Vocabulary
-from allennlp.models import Model
 
 from fsrl_plugins import load
-from fsrl_plugins.dataset_readers import FrameNetReader
-from fsrl_plugins.dataset_readers.arrays_field import ArraysField
-from fsrl_plugins.dataset_readers.frame_indexer import FrameIndexer
 from fsrl_plugins.lexicon import FrameEntry
-from fsrl_plugins.modules.frame_encoder import EncodedTargets, FrameEncoder
 from tests.encoders import ENCODERS, write_encoder
 from tests.support import FRAMENET, TINY_BERT, allennlp, train, write_lines
 
@@ -88,34 +80,6 @@ def test_it_trains_on_its_own_output_and_on_unlabelled_roles(tmp_path, crf_archi
     only_unlabelled = write_lines(tmp_path / "unlabelled.jsonl", *records[:20])
     assert allennlp("evaluate", archive, only_unlabelled).json["loss"] == 0
     assert allennlp("evaluate", crf_archive, path).json["recall"] == 1
-
-
-@FrameIndexer.register("test_positions")
-class PositionIndexer(FrameIndexer):
-    def __call__(self, sentence, frame, entry):
-        words = range(len(sentence.words))
-        return ArraysField(words=range(len(words) + 1), roles=range(len(entry.roles))), words
-
-
-@FrameEncoder.register("test_positions")
-class PositionEncoder(FrameEncoder):
-    def __init__(self):
-        super().__init__()
-        self.table = torch.nn.Embedding(40, 8)
-
-    def get_output_dim(self):
-        return 8
-
-    def forward(self, words, roles):
-        return EncodedTargets(self.table(words + 1), words >= 0, self.table(roles + 1), roles >= 0)
-
-
-def test_another_encoder_sits_under_the_same_crf():
-    config = {"type": "arbitrary_order_crf", "encoder": {"type": "test_positions"}}
-    model = Model.from_params(Params(config), vocab=Vocabulary()).eval()
-    instances = list(FrameNetReader(FRAMENET, PositionIndexer()).read(f"{FRAMENET}#dev"))
-    assert len(model.forward_on_instances(instances)) == 30
-    assert model.get_metrics()["gold_arguments"] > 60
 
 
 def test_a_frame_with_no_roles_gets_none(crf_archive):

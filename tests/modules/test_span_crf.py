@@ -5,7 +5,7 @@ from allennlp.common.checks import ConfigurationError
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
 from fsrl_plugins.modules.full_factor import product_of_others
 from fsrl_plugins.modules.span_crf import SpanCrf
-from fsrl_plugins.modules.span_decoding import decode_spans
+from fsrl_plugins.modules.span_decoding import decode_likely_spans, decode_spans
 from tests.literal.crf import LiteralCrf, dense_message, list_spans, literal_mean_field
 
 
@@ -160,3 +160,34 @@ def test_the_less_likely_of_two_overlapping_roles_takes_its_next_best_span():
     table[0, 1, 2, 3], table[0, 1, 3, 3], table[0, 1, 0, 0] = 0.6, 0.3, 0.1
     (spans,) = decode_spans(table.log(), torch.ones(1, 2, dtype=torch.bool), False)
     assert spans == [(0, 0, 1, pytest.approx(0.9)), (1, 2, 2, pytest.approx(0.3))]
+
+
+@pytest.mark.parametrize("threshold", [0.05, 0.2, 0.35, 0.5])
+@pytest.mark.parametrize(
+    "settings", [{}, {"step_size": 0.5}, {"iterations": 0, "pointers": True}], ids=str
+)
+def test_likely_spans_equal_a_search_of_every_span(settings, threshold):
+    words, roles = [5, 1, 3, 7] * 4, [3, 2, 4, 1] * 4
+    encoded = batch(words, roles)
+    distributions = [trained_looking(**settings)(encoded) for _ in range(2)]
+    decoded = decode_likely_spans(distributions, encoded.role_mask, threshold)
+    spans = torch.triu_indices(max(words), max(words)).T
+    chances = [
+        [each.log_prob((span + 1).expand(*encoded.role_mask.shape, 2)).exp() for span in spans]
+        for each in distributions
+    ]
+    for row, found in enumerate(decoded):
+        candidates = [
+            (chances[rank][index][row, role].item(), rank, role, first, last)
+            for rank in range(2)
+            for role in range(roles[row])
+            for index, (first, last) in enumerate(spans.tolist())
+        ]
+        wanted, taken = [], set()
+        for chance, rank, role, first, last in sorted(candidates, reverse=True):
+            needs = {(rank, role), *range(first, last + 1)}
+            if chance > threshold and not needs & taken:
+                wanted.append((role, first, last, pytest.approx(chance)))
+                taken |= needs
+        assert found == wanted
+    assert any(decoded)

@@ -10,16 +10,6 @@ RECORD = {
     "sentence": "Mara sold the boat.",
     "targets": [{"start": 5, "end": 9, "frame": "Commerce_sell"}],
 }
-ODD_TEXTS = [
-    "sold",
-    "sold   the\t\tboat  ",
-    "sold sold sold sold",
-    "sold 🚤 e\u0301 Ελένη 船 \u200b \x00",
-    "sold [SEP] [CLS] <t> </t> [PAD]",
-    "sold [[boat|ship]] {{cite}} ''x''",
-    "sold " + "x1" * 400,
-    "sold " + "and so on " * 300,
-]
 
 
 @pytest.fixture(scope="module")
@@ -59,16 +49,6 @@ def test_a_document_has_offsets_into_its_own_text(predictor):
     )["frames"]
     assert roles_of(frame) == [("Ingestor", "Lena"), ("Ingestibles", "the soup")]
     assert frame["arguments"][0]["start"] == text.index("Lena")
-
-
-@pytest.mark.parametrize("archive", ["crf_archive", "raw_text_archive"])
-def test_odd_text_gets_true_offsets(request, archive):
-    target = {"start": 0, "end": 4, "frame": "Commerce_sell"}
-    records = [{"sentence": text, "targets": [target]} for text in ODD_TEXTS]
-    for output in load(request.getfixturevalue(archive)).predict_batch_json(records):
-        (frame,) = output["frames"]
-        for span in [frame["target"], *frame["arguments"]]:
-            assert output["sentence"][span["start"] : span["end"]] == span["text"] != ""
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,12 @@ local variables = std.parseJson(std.extVar('ALL_VARIABLES'));
     data_loader: { quiet: true },
     validation_data_loader: { quiet: true },
     trainer: {
-      callbacks: [{ type: 'exact_recovery' }, { type: 'release_memory' }, { type: 'epoch_summary' }],
+      callbacks: [
+        { type: 'exact_recovery' },
+        { type: 'release_memory' },
+        { type: 'epoch_summary' },
+        { type: 'tensorboard', should_log_parameter_statistics: false },
+      ],
       enable_default_callbacks: false,
       run_confidence_checks: false,
       checkpointer: { type: 'atomic', save_every_num_batches: 500, keep_most_recent_by_count: 1 },

@@ -13,5 +13,6 @@ function(default_release, split='train') {
   local named = std.prune([release_of(common.env(name)) for name in ['FSRL_TRAIN', 'FSRL_DEV']]),
   release: common.env('FSRL_LEXICON', (named + [default_release])[0]),
   train: common.env('FSRL_TRAIN', self.release + '#' + split),
-  dev: common.env('FSRL_DEV', self.release + '#dev'),
+  // A lexicon file has no sentences.
+  dev: common.env('FSRL_DEV', if !std.endsWith(self.release, '.json') then self.release + '#dev'),
 }

@@ -19,10 +19,15 @@ _FULL_TEXT = "fullTextAnnotation"
 _HELD_OUT_NAMES = {f"{name}.xml" for names in HELD_OUT.values() for name in names}
 
 
-def read_framenet(path: str, keep_unannotated: bool = False) -> Iterator[Sentence]:
-    """Reads `RELEASE#SPLIT` or one XML file, and logs what it leaves out."""
+def read_framenet(
+    path: str, keep_unannotated: bool = False, exemplars_per_unit: Optional[int] = None
+) -> Iterator[Sentence]:
+    """
+    Reads `RELEASE#SPLIT` or one XML file, and logs what it leaves out. `exemplars_per_unit` keeps
+    only so many of each lexical unit's exemplars: the shortest.
+    """
     dropped: Counter[str] = Counter()
-    for sentence in _read_all(path, dropped):
+    for sentence in _read_all(path, dropped, exemplars_per_unit):
         if sentence.frames or (keep_unannotated and sentence.words):
             yield sentence
         else:
@@ -32,7 +37,7 @@ def read_framenet(path: str, keep_unannotated: bool = False) -> Iterator[Sentenc
         logger.info("%s: left out %s", path, reasons)
 
 
-def _read_all(path: str, dropped: Counter[str]) -> Iterator[Sentence]:
+def _read_all(path: str, dropped: Counter[str], per_unit: Optional[int]) -> Iterator[Sentence]:
     if Path(path).is_file():
         return _read_full_text([Path(path)], dropped)
     parts = split_path(path)
@@ -41,7 +46,7 @@ def _read_all(path: str, dropped: Counter[str]) -> Iterator[Sentence]:
         raise InputError(f"no such file; a FrameNet split is RELEASE#SPLIT, with {splits}", path)
     release, split = Release(parts[0]), parts[1]
     if split == "exemplars":
-        return _read_exemplars(release, dropped)
+        return _read_exemplars(release, dropped, per_unit)
     if split == "train":
         return _read_train(release, dropped)
     return _read_full_text(_held_out_files(release, split), dropped)
@@ -84,7 +89,9 @@ def _read_train(release: Release, dropped: Counter[str]) -> Iterator[Sentence]:
                     yield read_sentence(element, file, dropped)
 
 
-def _read_exemplars(release: Release, dropped: Counter[str]) -> Iterator[Sentence]:
+def _read_exemplars(
+    release: Release, dropped: Counter[str], per_unit: Optional[int]
+) -> Iterator[Sentence]:
     units = release.files("lu")
     documents, held_out = set(), set()
     for file in release.files("fulltext"):
@@ -95,13 +102,18 @@ def _read_exemplars(release: Release, dropped: Counter[str]) -> Iterator[Sentenc
     documents.discard(None)
     for file in units:
         unit = parse(file, "lexUnit")
+        sentences = []
         for element in unit.iter("{*}sentence"):
             if element.get("docID") in documents:
                 dropped["sentences that repeat the full text"] += 1
             elif _wording(element) in held_out:
                 dropped["copies of dev or test sentences"] += 1
             else:
-                yield read_sentence(element, file, dropped, attribute(unit, "frame", file))
+                frame = attribute(unit, "frame", file)
+                sentences.append(read_sentence(element, file, dropped, frame))
+        if per_unit is not None:
+            sentences.sort(key=lambda sentence: (not sentence.frames, len(sentence.words)))
+        yield from sentences[:per_unit]
 
 
 def _wording(sentence: Element) -> str:

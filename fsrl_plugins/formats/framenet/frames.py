@@ -12,26 +12,58 @@ from fsrl_plugins.lexicon import FrameEntry, Lexicon, Phrase
 _EXAMPLE = re.compile(r"<ex>.*?</ex>", re.DOTALL)
 _MENTION = re.compile(r"<fen>(.*?)</fen>", re.DOTALL)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+# The other relations say in what order frames happen, or are notes to the reader.
+_TAKING_AFTER = {"Inheritance", "Using", "Subframe", "Perspective_on", "Causative_of"}
+
+_Parents = dict[str, dict[str, list[tuple[str, str]]]]
 
 
 def read_lexicon(release: Release) -> Lexicon:
-    lexicon = Lexicon.of(_read_frame(file) for file in release.files("frame"))
+    parents = _read_parents(release)
+    lexicon = Lexicon.of(_read_frame(file, parents) for file in release.files("frame"))
     if not lexicon:
         raise InputError("the release's frame/ folder has no XML file", release.name)
     return lexicon
 
 
-def _read_frame(file: File) -> FrameEntry:
+def _read_parents(release: Release) -> _Parents:
+    parents: _Parents = {}
+    if (file := release.file("frRelation.xml")) is None:
+        return parents
+    for kind in parse(file, "frameRelations").iterchildren("{*}frameRelationType"):
+        for frames in kind.iterchildren("{*}frameRelation"):
+            if kind.get("name") not in _TAKING_AFTER:
+                break
+            own = parents.setdefault(attribute(frames, "subFrameName", file), {})
+            for roles in frames.iterchildren("{*}FERelation"):
+                own.setdefault(attribute(roles, "subFEName", file), []).append(
+                    (
+                        attribute(frames, "superFrameName", file),
+                        attribute(roles, "superFEName", file),
+                    )
+                )
+    return parents
+
+
+def _read_frame(file: File, parents: _Parents) -> FrameEntry:
     root = parse(file, "frame")
+    name = attribute(root, "name", file)
     roles = {
         attribute(role, "name", file): attribute(role, "coreType", file)
         for role in root.iterchildren("{*}FE")
     }
     return FrameEntry(
-        attribute(root, "name", file),
+        name,
         roles,
         tuple(_phrases(root.findtext("{*}definition", ""), roles)),
         tuple(attribute(unit, "name", file) for unit in root.iterchildren("{*}lexUnit")),
+        {
+            attribute(role, "name", file): " ".join(
+                phrase.text for phrase in _phrases(role.findtext("{*}definition", ""), ())
+            )
+            for role in root.iterchildren("{*}FE")
+        },
+        parents.get(name, {}),
     )
 
 

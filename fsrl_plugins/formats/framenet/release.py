@@ -45,6 +45,9 @@ class Release:
         visible = [file for file in files if not file.name.startswith(".")]
         return sorted(visible, key=lambda file: file.name)
 
+    def file(self, name: str) -> Optional[File]:
+        return self._root / name if (self._root / name).exists() else None
+
     def _find_root(self, top: File) -> File:
         if (top / "frame").exists():
             return top

@@ -33,7 +33,7 @@ def read_sentence(
             frame = replace(frame, arguments=None)
         frames.append(frame)
     # Most sentences with no frame were never annotated.
-    return replace(sentence, frames=tuple(frames) or None)
+    return replace(sentence, frames=tuple(frames) or None, all_targets=frame_name is None)
 
 
 def _read_frame(

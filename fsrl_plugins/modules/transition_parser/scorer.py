@@ -21,6 +21,8 @@ from fsrl_plugins.modules.transition_parser.states import (
 )
 from fsrl_plugins.transitions import Action, Order
 
+_ARC_PAIRS_AT_A_TIME = 2**18
+
 
 class ArcFeatures(NamedTuple):
     """What the role head needs of each arc."""
@@ -116,10 +118,16 @@ class TransitionScorer(nn.Module, FromParams):
 
     def role_logits(self, features: ArcFeatures, sentence: ndarray) -> Tensor:
         """For the arcs of whole parses, in the order that they were made."""
-        earlier = _earlier_arcs(sentence, numpy.arange(len(sentence)), sentence)
         distributions = None if features.pair_logits is None else features.pair_logits.softmax(-1)
-        memory, mask = _recall(distributions, earlier, features.shares.device)
-        return self.role_head(features.shares, memory, mask)
+        # Each arc attends to all the earlier ones, so a few at a time bounds memory.
+        size = max(_ARC_PAIRS_AT_A_TIME // numpy.bincount(sentence).max(initial=1), 1)
+        logits = []
+        for start in range(0, max(len(sentence), 1), size):
+            arcs = numpy.arange(start, min(start + size, len(sentence)))
+            earlier = _earlier_arcs(sentence[arcs], arcs, sentence)
+            memory, mask = _recall(distributions, earlier, features.shares.device)
+            logits.append(self.role_head(features.shares[start : start + size], memory, mask))
+        return torch.cat(logits)
 
     def forward(
         self, sentences: Sentences, actions: Tensor, taught: Tensor, roles: Tensor

@@ -1,0 +1,179 @@
+"""The one-pass parser's speed and memory: `python -m benchmarks.frame_parser ARCHIVE`."""
+
+import argparse
+import random
+import statistics
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+import torch
+from allennlp.data import Token, Vocabulary
+from allennlp_models.structured_prediction import SrlBert, SrlReader
+from more_itertools import chunked
+from transformers import AutoModel
+
+import fsrl_plugins
+from benchmarks.common import collate, report, report_hardware, run_python, seconds, train_on
+from benchmarks.prose import as_prose
+from fsrl_plugins.dataset_readers import LengthSampler
+from fsrl_plugins.formats.framenet import read_framenet
+from fsrl_plugins.modules.int8 import use_int8
+
+BERT = "google-bert/bert-base-uncased"
+# OntoNotes has about this many BIO tags, and srl_bert's Viterbi pass depends on their number.
+TAGS = ["O", *(f"{edge}-ARG{number}" for number in range(64) for edge in "BI")]
+PARTS = ("peers", "encoder", "start-up", "command", "training")
+
+
+class Benchmark:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+        self.parser = fsrl_plugins.load(args.archive, cuda_device=-1)
+        self.sentences = list(read_framenet(f"{args.release}#test"))[:: args.every]
+        self.prose = [as_prose(sentence).text for sentence in self.sentences]
+        self.targets = sum(len(sentence.frames) for sentence in self.sentences)
+        self.parser.parse("A first call packs the weights.")
+        self.from_text = self.time_text(self.parser)
+        found = sum(len(parse["frames"]) for parse in self.parser.stream(self.prose[:200]))
+        self.found_in_a_sentence = found / len(self.prose[:200])
+        report("Raw text to JSON", len(self.prose) / self.from_text, "sentences/s")
+
+    def time_text(self, parser) -> float:
+        return seconds(lambda: list(map(parser.dump_line, parser.stream(self.prose))))
+
+    def batches(self, sentences, sampler, labelled=False) -> list[dict]:
+        reader = self.parser.reader
+        instances = [one for s in sentences for one in reader.sentence_to_instances(s, labelled)]
+        return collate(instances, sampler.get_batch_indices(instances))
+
+    def peers(self) -> None:
+        """srl_bert gets a sample of the targets, and the making of its instances is not timed."""
+        reader, vocab = SrlReader(bert_model_name=BERT), Vocabulary()
+        vocab.add_tokens_to_namespace(TAGS, "labels")
+        peer = SrlBert(vocab, BERT).eval()
+        targets = [(s, s.word_range(f.target[0])[0]) for s in self.sentences for f in s.frames]
+        targets.sort(key=lambda target: len(target[0].words))
+        # Each sampled batch is one that the whole set would have.
+        groups = list(chunked(targets, 32))
+        step = max(len(groups) // self.args.peer_batches, 1)
+        batches = [
+            [
+                reader.text_to_instance(
+                    list(map(Token, s.tokens)), [int(i == verb) for i in range(len(s.words))]
+                )
+                for s, verb in group
+            ]
+            for group in groups[step // 2 :: step]
+        ]
+        scale = sum(len(s.words) for s, _ in targets) / sum(
+            len(one["metadata"]["words"]) for batch in batches for one in batch
+        )
+        passes = []
+        peer.bert_model.forward = _timed(peer.bert_model.forward, passes)
+        peer.forward_on_instances(batches[0])
+        passes.clear()
+        slow = scale * seconds(lambda: list(map(peer.forward_on_instances, batches)))
+        report("srl_bert", self.targets / slow, "targets/s")
+        self.bare_passes = self.targets / (scale * sum(passes))
+        report("One bare fp32 bert-base pass for each target", self.bare_passes, "targets/s")
+
+        plain = {"model.int8": False, "model.encoder.transformer.precision": "fp32"}
+        for name, parser in (
+            ("default precision", self.parser),
+            ("fp32", fsrl_plugins.load(self.args.archive, -1, plain)),
+        ):
+            fast = seconds(lambda parser=parser: list(parser.label(self.sentences)))
+            report(f"Given targets and frames, {name}", self.targets / fast, "targets/s")
+            report("  against srl_bert", slow / fast, "x")
+
+    def encoder(self) -> None:
+        reader = self.parser.reader
+        sampler = LengthSampler(reader.prediction_batch_size, reader.prediction_max_tokens)
+        batches = self.batches(self.sentences, sampler)
+        bare = AutoModel.from_pretrained(self.args.encoder, add_pooling_layer=False).eval()
+        for name in ("fp32", "int8"):
+            with torch.inference_mode():
+                time = seconds(lambda: [_encode(bare, batch) is None for batch in batches])
+            report(
+                f"Raw text to JSON, against the bare encoder in {name}", time / self.from_text, "x"
+            )
+            use_int8(bare)
+        latencies = [seconds(lambda text=text: self.parser.parse(text)) for text in self.prose[:50]]
+        report("One sentence, median", 1000 * statistics.median(latencies), "ms")
+
+    def start_up(self) -> None:
+        script = (
+            "from transformers import AutoModel, AutoTokenizer;"
+            f"AutoTokenizer.from_pretrained({self.args.encoder!r});"
+            f"AutoModel.from_pretrained({self.args.encoder!r})"
+        )
+        plain = min(run_python("-c", script, HF_HUB_OFFLINE="1")[0] for _ in range(2))
+        ours = min(self.predict(1)[0] for _ in range(2))
+        report("Start-up and one sentence", ours, "s")
+        report("  against loading the encoder with transformers", ours / plain, "x")
+
+    def command(self) -> None:
+        for count in self.args.lines:
+            time, peak = self.predict(count)
+            name = f"allennlp predict, {count:,} sentences"
+            report(f"{name}, with start-up", count / time, "sentences/s")
+            report(
+                "  against the in-process speed", count / time * self.from_text / len(self.prose)
+            )
+            if hasattr(self, "bare_passes"):
+                found = count * self.found_in_a_sentence / time
+                report("  targets found, against bare passes", found / self.bare_passes, "x")
+            report("  peak memory", peak, "GB")
+
+    def predict(self, count: int) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "input.txt")
+            path.write_text("\n".join(islice(cycle(self.prose), count)), encoding="utf-8")
+            return run_python("-m", "allennlp", "predict", self.args.archive, path)
+
+    def training(self) -> None:
+        """Every layer trains here, and the bare encoder has no optimizer."""
+        sentences = list(read_framenet(f"{self.args.release}#train"))
+        batches = random.sample(self.batches(sentences, LengthSampler(32, 352), labelled=True), 8)
+        bare = AutoModel.from_pretrained(self.args.encoder, add_pooling_layer=False).train()
+        slow = seconds(lambda: [_encode(bare, batch).sum().backward() for batch in batches])
+        model = self.parser._model
+        optimizer = torch.optim.AdamW(model.parameters(), 0, fused=True)
+        ours = seconds(lambda: train_on(model, optimizer, chunked(batches, 1)))
+        report("Training, against the bare encoder's forward and backward", ours / slow, "x time")
+
+
+def _encode(encoder, batch: dict) -> torch.Tensor:
+    pieces = batch["inputs"]["pieces"]
+    return encoder(pieces.clamp(min=0), attention_mask=pieces >= 0).last_hidden_state
+
+
+def _timed(function, times: list[float]):
+    def timed(*args, **kwargs):
+        results = []
+        times.append(seconds(lambda: results.append(function(*args, **kwargs))))
+        return results[0]
+
+    return timed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive")
+    parser.add_argument("--encoder", default=BERT, help="the one that the archive was trained from")
+    parser.add_argument("--release", default="framenet_v17")
+    parser.add_argument("--every", type=int, default=1, help="take every nth test sentence")
+    parser.add_argument("--peer-batches", type=int, default=12, help="of 32 targets, for srl_bert")
+    parser.add_argument("--lines", type=int, nargs="+", default=[10_000], help="for the command")
+    parser.add_argument("--parts", choices=PARTS, nargs="+", default=PARTS)
+    args = parser.parse_args()
+    random.seed(0)
+    report_hardware()
+    benchmark = Benchmark(args)
+    for part in args.parts:
+        getattr(benchmark, part.replace("-", "_"))()
+
+
+if __name__ == "__main__":
+    main()

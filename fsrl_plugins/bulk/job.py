@@ -1,0 +1,123 @@
+"""Shares files out among workers. An output appears only when whole, so it marks its file done."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Optional
+
+from allennlp.common import Tqdm
+from allennlp.common.util import import_module_and_submodules
+from allennlp.models.archival import get_weights_path
+
+from fsrl_plugins.archive import locate
+from fsrl_plugins.bulk.cluster import connected
+from fsrl_plugins.bulk.parquet import write_parquet
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats import jsonl
+from fsrl_plugins.formats.files import replacing, staged
+from fsrl_plugins.logs import quieten
+from fsrl_plugins.predictors import load
+from fsrl_plugins.predictors.files import FilePredictions
+
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    """Holds one model, and takes one file at a time."""
+
+    def __init__(self, archive: str, packages: Sequence[str]) -> None:
+        quieten()
+        for package in packages:
+            import_module_and_submodules(package)
+        self._predictor = load(archive)
+
+    def __call__(self, task: dict[str, str]) -> dict[str, str]:
+        output, records = Path(task["output"]), FilePredictions(self._predictor, task["input"])
+        try:
+            if output.suffix == ".parquet":
+                with staged(output) as partial:
+                    write_parquet(records, partial)
+            else:
+                with replacing(output) as stream:
+                    stream.writelines(map(jsonl.dump_line, records))
+            records.raise_if_any_failed()
+        except (InputError, OSError) as error:
+            return {"error": str(error)}
+        return {"error": ""}
+
+
+def predict_files(
+    archive: str,
+    files: Sequence[Path],
+    folder: Path,
+    output_format: str = "jsonl",
+    workers: Optional[int] = None,
+    address: Optional[str] = None,
+    packages: Sequence[str] = (),
+) -> list[str]:
+    """Writes an output for each file that lacks one, and gives the faults that it met."""
+    model = locate(archive).resolve()
+    outputs = {file.resolve(): _output_of(file.resolve(), folder, output_format) for file in files}
+    # The largest go first, so that no worker is left with a long file at the end.
+    waiting = sorted(
+        (file for file, output in outputs.items() if not _is_done(file, output)),
+        key=lambda file: -file.stat().st_size,
+    )
+    if waiting:
+        load(model, cuda_device=-1)  # Or each worker would fail in turn, and be restarted.
+    _claim(folder, model)
+    logger.info("%d files to parse, and %d done before", len(waiting), len(outputs) - len(waiting))
+    if not waiting:
+        return []
+    tasks = [{"input": str(file), "output": str(outputs[file])} for file in waiting]
+    errors = _run(tasks, (str(model), packages), workers, address)
+    names = {outputs[file].name for file in waiting}
+    for partial in folder.glob(".*.partial"):  # Of workers that were killed.
+        if partial.name[1:].rsplit(".", 2)[0] in names:
+            partial.unlink()
+    return errors
+
+
+def _run(
+    tasks: list[dict[str, str]], arguments: tuple, workers: Optional[int], address: Optional[str]
+) -> list[str]:
+    with connected(address) as ray:
+        context = ray.data.DataContext.get_current()
+        context.enable_progress_bars = context.print_on_execution_start = False
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        resources = ray.cluster_resources()
+        gpus = int(resources.get("GPU", 0))
+        room = gpus or max(int(resources.get("CPU", 0)), 1)
+        size = min(workers or room, room, len(tasks))
+        results = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
+            Worker,
+            fn_constructor_args=arguments,
+            compute=ray.data.ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=1),
+            num_cpus=1,
+            num_gpus=min(gpus, 1),
+        )
+        rows = Tqdm.tqdm(results.iter_rows(), total=len(tasks), unit=" files", leave=False)
+        return sorted(row["error"] for row in rows if row["error"])
+
+
+def _output_of(file: Path, folder: Path, output_format: str) -> Path:
+    # Files of one name in two folders must not share an output.
+    tag = hashlib.sha256(bytes(file)).hexdigest()[:8]
+    return folder.resolve() / f"{file.name}.{tag}.{output_format}"
+
+
+def _is_done(file: Path, output: Path) -> bool:
+    return output.exists() and output.stat().st_mtime >= file.stat().st_mtime
+
+
+def _claim(folder: Path, model: Path) -> None:
+    """Keeps the outputs of two models out of one folder."""
+    with open(get_weights_path(model) if model.is_dir() else model, "rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    folder.mkdir(parents=True, exist_ok=True)
+    stamp = folder / ".model"
+    if stamp.exists() and stamp.read_text() != digest:
+        raise InputError("holds the output of another model; name a new folder", str(folder))
+    with replacing(stamp) as output:
+        output.write(digest)

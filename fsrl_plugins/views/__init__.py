@@ -1,0 +1,1 @@
+"""Annotations to what people read: the terminal, a page, a notebook."""

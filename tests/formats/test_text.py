@@ -1,0 +1,27 @@
+import pytest
+import spacy
+
+from fsrl_plugins.formats.text import split_sentences, split_words
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["He left.", '"Why?" she asked.', "“Go!”", "(Nobody knew.)", "Dr. Roe did."],
+        ["The U.S. paid $3.50, e.g. for tea.", "ok?!", "yes"],
+        ["A headline\n\n", "One line\nand the next."],
+        ["`` Stop . ''", "He did ."],
+    ],
+)
+def test_sentences(sentences):
+    text = " ".join(sentences)
+    found = split_sentences(text, split_words(text))
+    assert [text[words[0].start : words[-1].end] for words in found] == list(
+        map(str.strip, sentences)
+    )
+
+
+def test_words_are_spacys():
+    text = "I can't—won’t—pay $5,000 (U.S.) at a.b@c.org, http://x.org/a-b; it's well-known... :)"
+    words = [text[start:end] for start, end in split_words(text)]
+    assert words == [token.text for token in spacy.blank("en")(text)]

@@ -1,0 +1,6 @@
+// The shipped model: full text, from the archive that frames_en_pretrain made.
+(import '../frame_parser_fn17.jsonnet') + {
+  encoder_learning_rate:: 1.5e-4,
+  frozen_layers:: 0,
+  model: { type: 'from_archive', archive_file: 'runs/frames_en_pretrain/model.tar.gz' },
+}
