@@ -11,7 +11,7 @@ demo: $(INSTALLED)
 	@$(BIN)/allennlp show runs/demo/output.jsonl
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

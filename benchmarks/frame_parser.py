@@ -19,6 +19,7 @@ from benchmarks.prose import as_prose
 from fsrl_plugins.dataset_readers import LengthSampler
 from fsrl_plugins.formats.framenet import read_framenet
 from fsrl_plugins.modules.int8 import use_int8
+from fsrl_plugins.predictors.lanes import lanes
 
 BERT = "google-bert/bert-base-uncased"
 # OntoNotes has about this many BIO tags, and srl_bert's Viterbi pass depends on their number.
@@ -93,8 +94,9 @@ class Benchmark:
         batches = self.batches(self.sentences, sampler)
         bare = AutoModel.from_pretrained(self.args.encoder, add_pooling_layer=False).eval()
         for name in ("fp32", "int8"):
-            with torch.inference_mode():
-                time = seconds(lambda: [_encode(bare, batch) is None for batch in batches])
+            encode = torch.inference_mode()(lambda batch: len(_encode(bare, batch)))
+            with lanes(on_cpu=True) as run:
+                time = seconds(lambda encode=encode, run=run: list(run(encode, batches)))
             report(
                 f"Raw text to JSON, against the bare encoder in {name}", time / self.from_text, "x"
             )

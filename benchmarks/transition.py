@@ -15,6 +15,7 @@ import fsrl_plugins
 from benchmarks.common import collate, report, report_hardware, run_python, seconds, train_on
 from fsrl_plugins.dataset_readers import LengthSampler
 from fsrl_plugins.formats.conll import read_conll
+from fsrl_plugins.predictors.lanes import lanes
 from tests.literal.parser import LiteralParser, encode
 
 
@@ -58,9 +59,9 @@ def in_process(archive: str, data: str, sample_size: int) -> None:
     batches = collate(unlabelled, sampler.get_batch_indices(unlabelled))
     times, scores = {}, {}
 
-    @torch.inference_mode()
     def decode() -> None:
-        outputs = [model(**batch) for batch in batches]
+        with lanes(on_cpu=True) as run:
+            outputs = list(run(torch.inference_mode()(lambda batch: model(**batch)), batches[::-1]))
         scores[model.beam_size] = numpy.concatenate([each["parse_score"] for each in outputs])
 
     for model.beam_size in (1, 32):

@@ -58,9 +58,9 @@ class FrameParser(SrlModel):
         Gives each role's leftmost span.
     further_spans : `bool`, optional (default = `True`)
         Whether a role may take a second span, as in "the man / who / left".
-    target_threshold : `float`, optional (default = `0.5`)
+    target_threshold : `float`, optional (default = `0.4`)
         The chance above which a word starts a target.
-    role_threshold : `float`, optional (default = `0.35`)
+    role_threshold : `float`, optional (default = `0.4`)
         The chance above which a span gets a role.
     int8 : `bool`, optional (default = `True`)
         Whether a CPU predicts with its larger matrix products in 8-bit integers.
@@ -74,8 +74,8 @@ class FrameParser(SrlModel):
         encoder: Lazy[FrameEncoder],
         crf: Lazy[SpanCrf],
         further_spans: bool = True,
-        target_threshold: float = 0.5,
-        role_threshold: float = 0.35,
+        target_threshold: float = 0.4,
+        role_threshold: float = 0.4,
         int8: bool = True,
         initializer: Optional[InitializerApplicator] = None,
         **kwargs: Any,

@@ -1,17 +1,24 @@
 """Matrix products in 8-bit integers, which a CPU runs about twice as fast as in fp32."""
 
 from functools import cache
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import torch
 from torch import Tensor, nn
 
 # Without VNNI, x86 adds pairs of products in 16 bits. Weights of 7 bits cannot overflow that.
 _WEIGHT_LEVELS = 63
-_INPUT_LEVELS = 127
+_INPUT_LEVELS = 255
 _SCALES = ".int8_scales"
 # Smaller layers gain less than it costs to round their input.
 _SMALLEST = 2**15
+
+
+class _Packed(NamedTuple):
+    weights: tuple[Tensor, Tensor, Tensor]
+    sums: Tensor
+    bias: Tensor
+    version: int
 
 
 class Int8Linear(nn.Linear):
@@ -20,27 +27,33 @@ class Int8Linear(nn.Linear):
     the input has a scale of its own, so no result depends on the rest of its batch.
     """
 
-    _packed: Optional[tuple[Tensor, Tensor, Tensor]] = None
-    _packed_version = -1
+    _packed: Optional[_Packed] = None
 
     def forward(self, inputs: Tensor) -> Tensor:
         if self.training or torch.is_grad_enabled() or not inputs.is_cpu or not inputs.numel():
             self._packed = None
             return super().forward(inputs)
-        if self._packed is None or self._packed_version != self.weight._version:
-            levels, scales = round_rows(self.weight)
-            packed = torch.ops.onednn.qlinear_prepack(levels, None)
-            self._packed = packed, scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
-            self._packed_version = self.weight._version
-        rows = inputs.reshape(-1, self.in_features).float()
-        scales = _row_scales(rows, _INPUT_LEVELS)
-        # The cast rounds down, so the half makes it round to the nearest.
-        levels = torch.addcmul(rows.new_tensor(128.5), rows, scales.reciprocal()).to(torch.uint8)
-        outputs = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, 128, *self._packed, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        bias = outputs.new_zeros(()) if self.bias is None else self.bias
-        return torch.addcmul(bias, outputs, scales, out=outputs).view(*inputs.shape[:-1], -1)
+        with torch.autocast("cpu", enabled=False):
+            if (packed := self._packed) is None or packed.version != self.weight._version:
+                packed = self._packed = self._pack()
+            rows = inputs.reshape(-1, self.in_features).float()
+            # A transformer's outliers lie on one side of zero, so each row spans its own range.
+            lowest = rows.amin(1, keepdim=True)
+            steps = (rows.amax(1, keepdim=True) - lowest).clamp_(min=1e-6).div_(_INPUT_LEVELS)
+            # The cast rounds down, so the half makes it round to the nearest.
+            levels = torch.addcmul(0.5 - lowest / steps, rows, steps.reciprocal()).to(torch.uint8)
+            outputs = torch.ops.onednn.qlinear_pointwise(
+                levels, 1.0, 0, *packed.weights, None, 1.0, 0, torch.float32, "none", [], ""
+            )
+            torch.addcmul(packed.bias, outputs, steps, out=outputs).addcmul_(lowest, packed.sums)
+        return outputs.view(*inputs.shape[:-1], -1)
+
+    def _pack(self) -> _Packed:
+        levels, scales = round_rows(self.weight)
+        scales, zeros = scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
+        weights = torch.ops.onednn.qlinear_prepack(levels, None), scales, zeros
+        bias = scales.new_zeros(()) if self.bias is None else self.bias
+        return _Packed(weights, levels.sum(1) * scales, bias, self.weight._version)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_packed": None}
@@ -55,7 +68,7 @@ def use_int8(model: nn.Module) -> None:
 
 def round_rows(weights: Tensor) -> tuple[Tensor, Tensor]:
     """Integers, and a scale for each row, whose product is near `weights`."""
-    scales = _row_scales(weights, _WEIGHT_LEVELS)
+    scales = weights.abs().amax(1, keepdim=True).clamp_(min=1e-20) / _WEIGHT_LEVELS
     return (weights / scales).round_().to(torch.int8), scales
 
 
@@ -72,11 +85,6 @@ def restore_weights(weights: dict[str, Tensor]) -> None:
     """Turns what `shrink_weights` gave into an ordinary state dict, in place."""
     for name in [name for name in weights if name + _SCALES in weights]:
         weights[name] = weights[name] * weights.pop(name + _SCALES)
-
-
-def _row_scales(rows: Tensor, levels: int) -> Tensor:
-    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    return largest.clamp_(min=1e-20).div_(levels)
 
 
 @cache

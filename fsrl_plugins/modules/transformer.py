@@ -27,18 +27,21 @@ class Transformer(nn.Module, FromParams):
         the architecture then comes from the archive's assets.
     precision : `str`, optional (default = `"auto"`)
         `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it. Weights stay in fp32.
+    layers : `int`, optional
+        Keep only so many of the lowest layers.
     """
 
     def __init__(
         self,
         pretrained_file: Optional[str] = None,
         precision: str = "auto",
+        layers: Optional[int] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()
         assets = Assets(serialization_dir)
         self.model: Any = (
-            _rebuild(assets) if pretrained_file is None else _load(pretrained_file, assets)
+            _rebuild(assets) if pretrained_file is None else _load(pretrained_file, layers, assets)
         )
         if hasattr(self.model, "pooler"):
             # It gets no gradient, which distributed training refuses.
@@ -63,9 +66,12 @@ class Transformer(nn.Module, FromParams):
         return output.last_hidden_state.float()
 
 
-def _load(name: str, assets: Assets) -> PreTrainedModel:
+def _load(name: str, layers: Optional[int], assets: Assets) -> PreTrainedModel:
+    architecture = from_pretrained(AutoConfig, name)
+    if layers is not None:
+        architecture.num_hidden_layers = min(layers, architecture.num_hidden_layers)
     # Without the dtype, a half-precision checkpoint would be trained in half precision.
-    model = from_pretrained(AutoModel, name, dtype=torch.float32)
+    model = from_pretrained(AutoModel, name, config=architecture, dtype=torch.float32)
     config = {key: value for key, value in model.config.to_dict().items() if key[0] != "_"}
     assets.get(_CONFIG, lambda: json.dumps(config))
     return model

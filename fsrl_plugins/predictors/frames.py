@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from typing import NamedTuple, Optional
 
 import torch
@@ -14,11 +15,14 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.records import Record, parse_record
 from fsrl_plugins.formats.spacy_syntax import SpacySyntax
+from fsrl_plugins.predictors.lanes import Map, lanes
 from fsrl_plugins.predictors.parse import Parse
 
 # How far to read ahead, in batches: enough to sort by length, and a bound on memory.
 _BATCHES_AHEAD = 16
 GIVEN = ("nothing", "targets", "frames")
+
+_Result = tuple[Record | InputError, list[Sentence]]
 
 
 class _Job(NamedTuple):
@@ -132,18 +136,19 @@ class FramePredictor(Predictor):
         except InputError as error:
             return _Job(error)
 
-    def _run(self, jobs: Iterable[_Job]) -> Iterator[tuple[Record | InputError, list[Sentence]]]:
-        for window in self._windows(jobs):
-            instances = [one for job in window for own in job.instances for one in own]
-            found = iter(self._find_frames(instances))
-            for job in window:
-                yield (
-                    job.source,
-                    [
-                        replace(sentence, frames=tuple(frame for _ in own for frame in next(found)))
-                        for sentence, own in zip(job.sentences, job.instances, strict=True)
-                    ],
-                )
+    def _run(self, jobs: Iterable[_Job]) -> Iterator[_Result]:
+        with lanes(on_cpu=self.cuda_device < 0) as run:
+            started: Iterator = (self._start(window, run) for window in self._windows(jobs))
+            if self._batch_size > 1:
+                # The next window keeps the model busy while this one is written.
+                started = (window for window, _ in pairwise(chain(started, [None])))
+            yield from chain.from_iterable(started)
+
+    def _start(self, window: list[_Job], run: Map) -> Iterator[_Result]:
+        instances = [one for job in window for own in job.instances for one in own]
+        batches = list(self._sampler.get_batch_indices(instances))[::-1]
+        found = run(self._find_frames, [[instances[i] for i in batch] for batch in batches])
+        return _results(window, chain.from_iterable(batches), chain.from_iterable(found))
 
     def _windows(self, jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
         most_jobs = 1 if self._batch_size == 1 else _BATCHES_AHEAD * self._batch_size
@@ -157,17 +162,21 @@ class FramePredictor(Predictor):
                 window, tokens = [], 0
         yield window
 
-    def _find_frames(self, instances: list[Instance]) -> list[list[Frame]]:
-        frames: list[list[Frame]] = [[] for _ in instances]
-        for indices in self._sampler.get_batch_indices(instances):
-            batch = [instances[index] for index in indices]
-            for instance in batch:
-                self.reader.apply_token_indexers(instance)
-            with torch.inference_mode():
-                outputs = self._model.forward_on_instances(batch)
-            for index, output in zip(indices, outputs, strict=True):
-                frames[index] = output["frames"]
-        return frames
+    def _find_frames(self, batch: list[Instance]) -> list[list[Frame]]:
+        for instance in batch:
+            self.reader.apply_token_indexers(instance)
+        with torch.inference_mode():
+            return [output["frames"] for output in self._model.forward_on_instances(batch)]
+
+
+def _results(
+    window: list[_Job], indices: Iterable[int], found: Iterable[list[Frame]]
+) -> Iterator[_Result]:
+    """`found` has the frames of the window's instances, in the order of `indices`."""
+    in_order = (frames for _, frames in sorted(zip(indices, found, strict=True)))
+    for source, sentences, instances in window:
+        frames = (tuple(frame for _ in own for frame in next(in_order)) for own in instances)
+        yield source, [replace(s, frames=own) for s, own in zip(sentences, frames, strict=True)]
 
 
 def _as_record(source: object) -> Record:

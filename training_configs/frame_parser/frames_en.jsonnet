@@ -3,4 +3,5 @@
   encoder_learning_rate:: 1.5e-4,
   frozen_layers:: 0,
   model: { type: 'from_archive', archive_file: 'runs/frames_en_pretrain/model.tar.gz' },
+  trainer+: { num_epochs: 6 },
 }

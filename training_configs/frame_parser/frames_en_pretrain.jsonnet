@@ -5,8 +5,8 @@
   encoder_learning_rate:: 2e-4,
   frozen_layers:: 0,
   hidden_dim:: 192,
-  dataset_reader+: { exemplars_per_unit: 8 },
-  model+: { crf+: { iterations: 0 } },
+  dataset_reader+: { exemplars_per_unit: 11 },
+  model+: { encoder+: { transformer+: { layers: 8 } }, crf+: { iterations: 0 } },
   data_loader+: { batch_sampler+: { batch_size: 64, max_tokens: 768 } },
   trainer+: { num_epochs: 1 },
 }

@@ -27,8 +27,8 @@ function(release, split='train', default_encoder='google-bert/bert-base-uncased'
       },
       crf: { hidden_dim: config.hidden_dim, rank: 64, iterations: 2 },
       further_spans: true,
-      target_threshold: 0.5,
-      role_threshold: 0.35,
+      target_threshold: 0.4,
+      role_threshold: 0.4,
     },
     data_loader+: {
       batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 352, shuffle: true },

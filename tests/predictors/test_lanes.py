@@ -1,0 +1,30 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+from fsrl_plugins import load
+from fsrl_plugins.predictors.lanes import lanes
+from tests.support import FRAMENET
+
+
+@pytest.fixture
+def two_threads():
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(1)
+
+
+def test_lanes_share_the_threads_and_give_them_back(two_threads):
+    with lanes(on_cpu=True) as run:
+        assert list(run(lambda _: torch.get_num_threads(), range(4))) == [1] * 4
+    with ThreadPoolExecutor(1) as later:
+        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+
+
+@pytest.mark.parametrize("archive", ["crf_archive", "frame_parser_archive"])
+def test_lanes_change_no_result(request, archive):
+    predictor = load(request.getfixturevalue(archive), batch_size=2)
+    alone = list(predictor.predict_corpus(f"{FRAMENET}#train"))
+    request.getfixturevalue("two_threads")
+    assert list(predictor.predict_corpus(f"{FRAMENET}#train")) == alone
