@@ -2,17 +2,20 @@
 
 import importlib
 import json
+import os
 import pkgutil
+import signal
 import subprocess
 import sys
 
 import pytest
 import torch
 from allennlp.common import Params
-from allennlp.data import Vocabulary
+from allennlp.data import DatasetReader, Vocabulary
+from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 from allennlp.models import Model
-from allennlp.training import Checkpointer
+from allennlp.training import Checkpointer, GradientDescentTrainer
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer
 
@@ -72,6 +75,61 @@ def test_removing_one_checkpoint_leaves_the_others(tmp_path):
         (tmp_path / f"model_state_e0_b{batch}.th").touch()
     Checkpointer(tmp_path)._remove_checkpoint(0, 5)
     assert [path.name for path in tmp_path.iterdir()] == ["model_state_e0_b50.th"]
+
+
+@Model.register("test_lookups")
+class Lookups(Model):
+    """Its gradient is [6, 8], as two sparse halves."""
+
+    def __init__(self):
+        super().__init__(Vocabulary())
+        self.table = torch.nn.Embedding.from_pretrained(torch.zeros(1, 2), False, sparse=True)
+
+    def forward(self):
+        return {"loss": (self.table(torch.tensor([0, 0])) * torch.tensor([3, 4])).sum()}
+
+
+@pytest.mark.parametrize(
+    ("options", "scaled", "step"),
+    [
+        ({"grad_norm": 5.0}, False, [3, 4]),
+        ({"grad_clipping": 7}, False, [6, 7]),
+        ({}, True, [6, 8]),
+    ],
+)
+def test_accumulated_sparse_gradients_are_clipped_and_scaled(tmp_path, options, scaled, step):
+    model = Lookups()
+    optimizer = torch.optim.SGD(model.parameters(), lr=1)
+    loader = type("Loader", (list,), {"set_target_device": lambda *_: None})([{}, {}])
+    trainer = GradientDescentTrainer(
+        model,
+        optimizer,
+        loader,
+        cuda_device=-1,
+        num_epochs=1,
+        num_gradient_accumulation_steps=2,
+        serialization_dir=tmp_path,
+        **options,
+    )
+    if scaled:
+        trainer._scaler = torch.amp.GradScaler("cpu")  # `use_amp` itself needs a GPU.
+    trainer.train()
+    assert (-model.table.weight[0]).tolist() == pytest.approx(step)
+
+
+class Doomed(DatasetReader):
+    def _read(self, file_path):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.mark.parametrize("in_memory", [None, 4])
+def test_a_killed_loader_worker_is_an_error(in_memory):
+    with pytest.raises(ChildProcessError, match="was killed"):
+        loader = MultiProcessDataLoader(
+            Doomed(), "", batch_size=1, num_workers=1, max_instances_in_memory=in_memory
+        )
+        loader.index_with(Vocabulary())
+        list(loader)
 
 
 def test_allennlps_own_models_still_train_evaluate_and_predict(tmp_path):

@@ -11,6 +11,7 @@ from typing import Optional, TextIO
 
 from allennlp.commands import Subcommand
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import SigTermReceived
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.logs import quieten
@@ -31,7 +32,7 @@ def command(run: Run) -> Run:
             # The reader, such as `head`, has gone. Python would fail again flushing at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(1)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SigTermReceived):
             print("interrupted", file=sys.stderr)
             sys.exit(130)
         except (InputError, ConfigurationError, OSError) as error:

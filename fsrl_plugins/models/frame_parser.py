@@ -22,6 +22,7 @@ from fsrl_plugins.modules.frame_encoder import FrameEncoder
 from fsrl_plugins.modules.frame_parser.frame_chooser import FrameChooser
 from fsrl_plugins.modules.frame_parser.one_pass_encoder import OnePassEncoder
 from fsrl_plugins.modules.frame_parser.targets import Target, TargetFinder, Targets
+from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import use_int8
 from fsrl_plugins.modules.span_crf import SpanCrf
 from fsrl_plugins.modules.span_decoding import decode_likely_spans
@@ -119,7 +120,8 @@ class FrameParser(SrlModel):
         output: dict[str, Any] = {}
         if labels is not None:
             spans = [one for own in labels for one in own]
-            output["loss"] = self._reaching_all(self._loss(encoded, given, spans))
+            with autocast(words.device, self.encoder.transformer.precision):
+                output["loss"] = self._reaching_all(self._loss(encoded, given, spans))
         if not self.training:
             with torch.no_grad():
                 found = self._find_targets(encoded, [one.frames is None for one in window])

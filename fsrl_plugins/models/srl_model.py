@@ -24,7 +24,11 @@ class SrlModel(Model):
         Assets(self.serialization_dir)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return {} if self.training else self._metric.get_metric(reset)
+        """Without `reset` it is for a progress bar, which has room for one score."""
+        if self.training:
+            return {}
+        scores = self._metric.get_metric(reset)
+        return scores if reset else {"f1": scores["f1"]}
 
     def load_state_dict(self, state_dict: dict[str, Tensor], *args: Any, **kwargs: Any) -> Any:
         restore_weights(state_dict)

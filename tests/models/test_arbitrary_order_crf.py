@@ -82,9 +82,9 @@ def test_it_trains_on_its_own_output_and_on_unlabelled_roles(tmp_path, crf_archi
     assert allennlp("evaluate", crf_archive, path).json["recall"] == 1
 
 
-def test_a_frame_with_no_roles_gets_none(crf_archive):
+def test_a_frame_with_no_roles_gets_none(crf_archive, monkeypatch):
     predictor = load(crf_archive)
-    predictor.reader.lexicon["Bare"] = FrameEntry("Bare", {})
+    monkeypatch.setitem(predictor.reader.lexicon, "Bare", FrameEntry("Bare", {}))
     bare, giving = ({"text": "gave", "frame": name} for name in ("Bare", "Giving"))
     for targets in ([bare], [bare, giving]):
         frames = predictor.predict_json({"sentence": "Ivo gave a lamp", "targets": targets})[

@@ -9,6 +9,7 @@ import time
 
 import pytest
 import torch
+from allennlp.common.util import install_sigterm_handler
 
 from tests.support import FRAMENET, SMALL_FRAME_PARSER, TINY_BERT, allennlp
 
@@ -29,8 +30,12 @@ def run(folder, *flags):
 
 
 def signalled(folder, number, is_time, delay, *flags):
+    def as_the_script_does():
+        install_sigterm_handler()
+        run(folder, *flags)
+
     # A fork has the libraries loaded already.
-    process = multiprocessing.get_context("fork").Process(target=run, args=(folder, *flags))
+    process = multiprocessing.get_context("fork").Process(target=as_the_script_does)
     process.start()
     while process.is_alive() and not is_time():
         time.sleep(0.001)

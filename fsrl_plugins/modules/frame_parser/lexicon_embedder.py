@@ -44,8 +44,9 @@ class _Described(nn.Module):
         if self.training:
             return self._embed(ids)
         if self._table is None or self._table.device != self.features.device:
-            with torch.inference_mode(False), torch.no_grad():
-                self._table = self._embed(slice(None)).float()
+            in_fp32 = torch.autocast(self.features.device.type, enabled=False)
+            with torch.inference_mode(False), torch.no_grad(), in_fp32:
+                self._table = self._embed(slice(None))
         return self._table[ids]
 
     def train(self, mode: bool = True) -> "_Described":
