@@ -8,7 +8,8 @@ demo: $(INSTALLED)
 	$(BIN)/allennlp train training_configs/demo.jsonnet --force
 	$(BIN)/allennlp evaluate runs/demo/model.tar.gz 'fixtures/framenet#test'
 	$(BIN)/allennlp predict runs/demo/model.tar.gz fixtures/input.jsonl --output-file runs/demo/output.jsonl --silent
-	@$(BIN)/allennlp show runs/demo/output.jsonl
+	echo 'Mara sold the boat to Ivo.' | $(BIN)/allennlp predict frames-en - > runs/demo/frames-en.jsonl
+	@$(BIN)/allennlp show runs/demo/frames-en.jsonl
 
 test: lint
 	$(BIN)/pytest --numprocesses 2

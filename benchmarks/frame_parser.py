@@ -18,6 +18,7 @@ from benchmarks.common import collate, report, report_hardware, run_python, seco
 from benchmarks.prose import as_prose
 from fsrl_plugins.dataset_readers import LengthSampler
 from fsrl_plugins.formats.framenet import read_framenet
+from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import use_int8
 from fsrl_plugins.predictors.lanes import lanes
 
@@ -135,14 +136,15 @@ class Benchmark:
             return run_python("-m", "allennlp", "predict", self.args.archive, path)
 
     def training(self) -> None:
-        """Every layer trains here, and the bare encoder has no optimizer."""
+        """Every layer trains here, in the same precision, and the bare encoder has no optimizer."""
         sentences = list(read_framenet(f"{self.args.release}#train"))
         batches = random.sample(self.batches(sentences, LengthSampler(32, 352), labelled=True), 8)
         bare = AutoModel.from_pretrained(self.args.encoder, add_pooling_layer=False).train()
-        slow = seconds(lambda: [_encode(bare, batch).sum().backward() for batch in batches])
+        encode = autocast(torch.device("cpu"), "auto")(_encode)
+        slow = seconds(lambda: [encode(bare, batch).sum().backward() for batch in batches], 2)
         model = self.parser._model
         optimizer = torch.optim.AdamW(model.parameters(), 0, fused=True)
-        ours = seconds(lambda: train_on(model, optimizer, chunked(batches, 1)))
+        ours = seconds(lambda: train_on(model, optimizer, chunked(batches, 1)), 2)
         report("Training, against the bare encoder's forward and backward", ours / slow, "x time")
 
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE, RECORDS = ROOT / "docs/results.md", ROOT / "docs/runs"
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Run(NamedTuple):
@@ -24,7 +23,6 @@ class Run(NamedTuple):
     config: str
     label: str = ""
     overrides: str = "{}"
-    encoder: str = ""
     shrunk: bool = False
 
 
@@ -48,14 +46,9 @@ TABLES = {
         [
             Run("frames_en_pretrain", "frame_parser/frames_en_pretrain"),
             Run("frames_en", "frame_parser/frames_en", "`frames-en`", shrunk=True),
-            Run("frame_parser_fn17", "frame_parser_fn17", "One-pass parser, bert-base"),
-            Run(
-                "crf_fn17",
-                "crf_fn17",
-                "The paper's CRF, MiniLM-L6, 2 epochs",
-                '{"trainer.num_epochs": 2, "trainer.optimizer.lr": 1.5e-4}',
-                MINILM,
-            ),
+            Run("frame_parser_fn17", "frame_parser_fn17", "bert-base"),
+            Run("best_pretrain", "frame_parser/best_pretrain"),
+            Run("best", "frame_parser/best", "roberta-base, with exemplars"),
         ],
     ),
     "transitions": Table(
@@ -79,9 +72,9 @@ TABLES = {
 }
 
 
-def allennlp(*arguments: object, **variables: str) -> str:
+def allennlp(*arguments: object) -> str:
     command = [sys.executable, "-m", "allennlp", *map(str, arguments)]
-    return subprocess.check_output(command, env=os.environ | variables, text=True)
+    return subprocess.check_output(command, text=True)
 
 
 def rerun(table: Table, run: Run) -> None:
@@ -90,9 +83,7 @@ def rerun(table: Table, run: Run) -> None:
     if not (archive.exists() and (folder / "metrics.json").exists()):
         config = ROOT / "training_configs" / f"{run.config}.jsonnet"
         resume = ["--recover"] if folder.exists() else []
-        allennlp(
-            "train", config, "-s", folder, "-o", run.overrides, *resume, FSRL_ENCODER=run.encoder
-        )
+        allennlp("train", config, "-s", folder, "-o", run.overrides, *resume)
     if run.shrunk:
         allennlp("shrink", archive, archive := folder / "shrunk.tar.gz")
     config = json.loads((folder / "config.json").read_text())

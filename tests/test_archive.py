@@ -106,7 +106,12 @@ def test_a_cut_or_missing_archive_gets_one_line(tmp_path, crf_archive):
 
 
 @pytest.mark.parametrize(
-    ("name", "data"), [("crf", "input.jsonl"), ("transition", "conll/up1-english-dev.conllu")]
+    ("name", "data"),
+    [
+        ("crf", "input.jsonl"),
+        ("frame_parser", "input.jsonl"),
+        ("transition", "conll/up1-english-dev.conllu"),
+    ],
 )
 def test_archives_of_format_1_still_give_their_output(name, data):
     def flat(lines):

@@ -20,6 +20,8 @@ def test_the_wheel_holds_allennlp_and_the_examples(tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(site)
     assert (site / "allennlp/LICENSE").exists()
+    assert (site / "fsrl_plugins/pretrained/frames-en.tar.gz").exists()
+    assert (site / "fsrl_plugins/views/templates/page.html").exists()
     assert (site / "allennlp_models/structured_prediction/tools/srl-eval.pl").exists()
 
     code = (

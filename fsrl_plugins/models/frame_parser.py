@@ -25,7 +25,7 @@ from fsrl_plugins.modules.frame_parser.targets import Target, TargetFinder, Targ
 from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import use_int8
 from fsrl_plugins.modules.span_crf import SpanCrf
-from fsrl_plugins.modules.span_decoding import decode_likely_spans
+from fsrl_plugins.modules.span_decoding import RoleSpan, decode_likely_spans
 from fsrl_plugins.modules.span_distributions import SpanDistribution
 from fsrl_plugins.windows import Window
 
@@ -64,7 +64,8 @@ class FrameParser(SrlModel):
     role_threshold : `float`, optional (default = `0.4`)
         The chance above which a span gets a role.
     int8 : `bool`, optional (default = `True`)
-        Whether a CPU predicts with its larger matrix products in 8-bit integers.
+        Whether a CPU predicts with its larger matrix products in 8-bit integers. One that has
+        bf16 still uses that for the small layers after the transformer.
     initializer : `InitializerApplicator`, optional
     """
 
@@ -120,8 +121,7 @@ class FrameParser(SrlModel):
         output: dict[str, Any] = {}
         if labels is not None:
             spans = [one for own in labels for one in own]
-            with autocast(words.device, self.encoder.transformer.precision):
-                output["loss"] = self._reaching_all(self._loss(encoded, given, spans))
+            output["loss"] = self._reaching_all(self._loss(encoded, given, spans))
         if not self.training:
             with torch.no_grad():
                 found = self._find_targets(encoded, [one.frames is None for one in window])
@@ -184,24 +184,41 @@ class FrameParser(SrlModel):
 
     def _parse(self, encoded: _Encoded, requests: list[_Request]) -> list[list[Frame]]:
         """The frames of each window, with a name and arguments."""
+        chosen = [
+            pair
+            for some in chunked(requests, _PAIRS_AT_A_TIME)
+            for pair in self._choose_frames(encoded, some)
+        ]
+        # Frames with as many roles go together, so that few roles are padding.
+        order = sorted(range(len(chosen)), key=lambda i: len(self._entries[chosen[i][0]].roles))
+        spans: dict[int, list[RoleSpan]] = {}
+        for group in chunked(order, max(_PAIRS_AT_A_TIME // encoded.mask.size(1), 1)):
+            targets = Targets.of([requests[i][0] for i in group], encoded.words)
+            ids = targets.rows.new_tensor([chosen[i][0] for i in group])
+            found = decode_likely_spans(
+                *self._distributions(encoded, targets, ids), self.role_threshold
+            )
+            spans.update(zip(group, found, strict=True))
         parsed: list[list[Frame]] = [[] for _ in encoded.windows]
-        for some in chunked(requests, max(_PAIRS_AT_A_TIME // encoded.mask.size(1), 1)):
-            places, frames = zip(*some, strict=True)
-            targets = Targets.of(places, encoded.words)
-            given = self._ids_of(frames, encoded)
-            log_probs, best = self._frame_scores(encoded, places, targets).max(-1)
-            ids = torch.where(given == PADDING, best, given)
-            chances = torch.where(given == PADDING, log_probs.exp(), 1.0)
-            distributions, role_mask = self._distributions(encoded, targets, ids)
-            spans = decode_likely_spans(distributions, role_mask, self.role_threshold)
-            for (target, frame), index, chance, own in zip(
-                some, ids.tolist(), chances.tolist(), spans, strict=True
-            ):
-                window, entry = encoded.windows[target.row], self._entries[index]
-                arguments = arguments_of(own, window.sentence, entry, window.words.start)
-                labelled = Frame(frame.target, entry.name, arguments, frame.score * chance)
-                parsed[target.row].append(labelled)
+        for i, ((target, frame), (index, chance)) in enumerate(zip(requests, chosen, strict=True)):
+            window, entry = encoded.windows[target.row], self._entries[index]
+            arguments = arguments_of(spans[i], window.sentence, entry, window.words.start)
+            parsed[target.row].append(
+                Frame(frame.target, entry.name, arguments, frame.score * chance)
+            )
         return parsed
+
+    def _choose_frames(
+        self, encoded: _Encoded, requests: list[_Request]
+    ) -> list[tuple[int, float]]:
+        """The id and chance of each one's frame, which is 1 where it was given."""
+        places, frames = zip(*requests, strict=True)
+        given = self._ids_of(frames, encoded)
+        scores = self._frame_scores(encoded, places, Targets.of(places, encoded.words))
+        log_probs, best = scores.max(-1)
+        ids = torch.where(given == PADDING, best, given)
+        chances = torch.where(given == PADDING, log_probs.exp(), 1.0)
+        return list(zip(ids.tolist(), chances.tolist(), strict=True))
 
     def _ids_of(self, frames: Sequence[Frame], encoded: _Encoded) -> Tensor:
         ids = [PADDING if frame.name is None else self._frame_ids[frame.name] for frame in frames]
@@ -220,5 +237,6 @@ class FrameParser(SrlModel):
     def _distributions(
         self, encoded: _Encoded, targets: Targets, frames: Tensor
     ) -> tuple[list[SpanDistribution], Tensor]:
-        vectors = self.encoder(encoded.words, encoded.mask, targets, frames)
-        return [crf(vectors) for crf in self.crfs], vectors.role_mask
+        with autocast(frames.device, self.encoder.transformer.precision):
+            vectors = self.encoder(encoded.words, encoded.mask, targets, frames)
+            return [crf(vectors) for crf in self.crfs], vectors.role_mask

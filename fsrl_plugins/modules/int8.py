@@ -23,29 +23,28 @@ class _Packed(NamedTuple):
 
 class Int8Linear(nn.Linear):
     """
-    Multiplies in int8 when it predicts on a CPU, and is a plain `Linear` otherwise. Each row of
-    the input has a scale of its own, so no result depends on the rest of its batch.
+    Multiplies in int8 when it predicts on a CPU, outside autocast, and is a plain `Linear`
+    otherwise. Each row of the input has a scale of its own, so the rest of its batch is no matter.
     """
 
     _packed: Optional[_Packed] = None
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if self.training or torch.is_grad_enabled() or not inputs.is_cpu or not inputs.numel():
+        if not predicts_on_cpu(self, inputs) or torch.is_autocast_enabled("cpu"):
             self._packed = None
             return super().forward(inputs)
-        with torch.autocast("cpu", enabled=False):
-            if (packed := self._packed) is None or packed.version != self.weight._version:
-                packed = self._packed = self._pack()
-            rows = inputs.reshape(-1, self.in_features).float()
-            # A transformer's outliers lie on one side of zero, so each row spans its own range.
-            lowest = rows.amin(1, keepdim=True)
-            steps = (rows.amax(1, keepdim=True) - lowest).clamp_(min=1e-6).div_(_INPUT_LEVELS)
-            # The cast rounds down, so the half makes it round to the nearest.
-            levels = torch.addcmul(0.5 - lowest / steps, rows, steps.reciprocal()).to(torch.uint8)
-            outputs = torch.ops.onednn.qlinear_pointwise(
-                levels, 1.0, 0, *packed.weights, None, 1.0, 0, torch.float32, "none", [], ""
-            )
-            torch.addcmul(packed.bias, outputs, steps, out=outputs).addcmul_(lowest, packed.sums)
+        if (packed := self._packed) is None or packed.version != self.weight._version:
+            packed = self._packed = self._pack()
+        rows = inputs.reshape(-1, self.in_features)
+        # A transformer's outliers lie on one side of zero, so each row spans its own range.
+        lowest = rows.amin(1, keepdim=True)
+        steps = (rows.amax(1, keepdim=True) - lowest).clamp_(min=1e-6).div_(_INPUT_LEVELS)
+        # The cast rounds down, so the half makes it round to the nearest.
+        levels = (rows * steps.reciprocal()).add_(0.5 - lowest / steps).to(torch.uint8)
+        outputs = torch.ops.onednn.qlinear_pointwise(
+            levels, 1.0, 0, *packed.weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        torch.addcmul(packed.bias, outputs, steps, out=outputs).addcmul_(lowest, packed.sums)
         return outputs.view(*inputs.shape[:-1], -1)
 
     def _pack(self) -> _Packed:
@@ -57,6 +56,10 @@ class Int8Linear(nn.Linear):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_packed": None}
+
+
+def predicts_on_cpu(module: nn.Module, inputs: Tensor) -> bool:
+    return inputs.is_cpu and inputs.numel() > 0 and not (module.training or torch.is_grad_enabled())
 
 
 def use_int8(model: nn.Module) -> None:

@@ -13,6 +13,7 @@ from fsrl_plugins.archive import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.dropout import use_quick_dropout
 from fsrl_plugins.modules.hardware import autocast
+from fsrl_plugins.modules.int8 import Int8Linear, predicts_on_cpu
 from fsrl_plugins.wordpieces import from_pretrained
 
 _CONFIG = "transformer.json"
@@ -61,7 +62,9 @@ class Transformer(nn.Module, FromParams):
         """(batch, pieces, embedding) -> (batch, pieces, hidden), in fp32."""
         has_types = getattr(self.model.config, "type_vocab_size", 1) > 1
         types = {"token_type_ids": type_ids} if has_types else {}
-        with autocast(embedded.device, self.precision):
+        # At these sizes int8 beats bf16, and casts between the two would undo the gain.
+        in_int8 = predicts_on_cpu(self, embedded) and Int8Linear in map(type, self.modules())
+        with autocast(embedded.device, "fp32" if in_int8 else self.precision):
             output = self.model(inputs_embeds=embedded, attention_mask=mask.long(), **types)
         return output.last_hidden_state.float()
 

@@ -6,6 +6,7 @@ from fsrl_plugins.modules.frame_encoder import EncodedTargets
 from fsrl_plugins.modules.full_factor import product_of_others
 from fsrl_plugins.modules.span_crf import SpanCrf
 from fsrl_plugins.modules.span_decoding import decode_likely_spans, decode_spans
+from fsrl_plugins.modules.span_distributions import logcumsumexp
 from tests.literal.crf import LiteralCrf, dense_message, list_spans, literal_mean_field
 
 
@@ -191,3 +192,11 @@ def test_likely_spans_equal_a_search_of_every_span(settings, threshold):
                 taken |= needs
         assert found == wanted
     assert any(decoded)
+
+
+@pytest.mark.parametrize("spread", [1, 100, 10_000])
+def test_logcumsumexp_equals_torchs_at_any_spread(spread):
+    scores = (spread * torch.randn(4, 3, 9, dtype=torch.float64)).requires_grad_()
+    results = logcumsumexp(scores), scores.logcumsumexp(-1)
+    torch.testing.assert_close(*results)
+    torch.testing.assert_close(*(torch.autograd.grad(each.sum(), scores) for each in results))

@@ -1,5 +1,6 @@
 """Transformer layers that spend nothing on padding, outside attention itself."""
 
+import torch
 from torch import Tensor, nn
 
 from fsrl_plugins.modules.dropout import Dropout
@@ -10,6 +11,7 @@ class Packing:
 
     def __init__(self, slots: Tensor, mask: Tensor) -> None:
         self.mask = mask
+        self.barred = torch.where(mask, 0.0, -torch.inf)[:, None, None]
         self._slots = slots
         self._tokens = slots.new_zeros(mask.numel())
         self._tokens[slots] = slots.new_ones(len(slots)).cumsum(0) - 1
@@ -42,8 +44,8 @@ class MixerLayer(nn.Module):
             part.transpose(1, 2)
             for part in packing.pad(self.attend(tokens)).unflatten(2, (3, self.heads, -1)).unbind(2)
         )
-        attended = nn.functional.scaled_dot_product_attention(
-            queries, keys, values, packing.mask[:, None, None]
-        )
+        # On a CPU, torch's fused attention takes twice as long over rows as short as these.
+        scores = (queries @ keys.mT).float().mul_(queries.size(-1) ** -0.5).add_(packing.barred)
+        attended = scores.softmax(-1) @ values
         tokens = tokens + self.merge(packing.pack(attended.transpose(1, 2).flatten(2)))
         return tokens + self.feed_forward(tokens)

@@ -86,7 +86,10 @@ class OnePassEncoder(FrameEncoder):
         ).chunk(3, dim=1)
         plain, gated = self.word(words).index_select(0, targets.rows).chunk(2, dim=2)
         inputs = torch.addcmul(plain + for_words.unsqueeze(1), gated, gate.unsqueeze(1))
-        inputs = self.word_norm(inputs + self.distances(_distances(targets)))
+        # Under autocast, the casts keep all that follows in half the bytes.
+        distances = self.distances.weight.to(inputs.dtype)
+        inputs = self.word_norm(inputs + nn.functional.embedding(_distances(targets), distances))
+        inputs = inputs.to(plain.dtype)
         inputs = inputs + 3 * self.lstm(inputs, mask.sum(1).cpu().numpy())
 
         role_ids = self.lexicon.role_ids[frames]
@@ -105,7 +108,8 @@ class OnePassEncoder(FrameEncoder):
         tokens = torch.cat(
             [
                 inputs.flatten(0, 1).index_select(0, word_rows * mask.size(1) + word_places),
-                self.lexicon.roles(role_ids[role_mask]) + for_roles.index_select(0, role_rows),
+                self.lexicon.roles(role_ids[role_mask]).to(plain.dtype)
+                + for_roles.index_select(0, role_rows),
             ]
         )
         packing, tokens = Packing(slots, both), self.dropout(tokens)
