@@ -21,5 +21,5 @@ lint: $(INSTALLED)
 
 $(INSTALLED): setup.cfg setup.py constraints.txt $(wildcard upstream/*.* upstream/patches/*)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -11,7 +11,7 @@ import sys
 import pytest
 import torch
 from allennlp.common import Params
-from allennlp.data import DatasetReader, Vocabulary
+from allennlp.data import DatasetReader, Token, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 from allennlp.models import Model
@@ -29,8 +29,13 @@ def test_every_module_imports(package, least):
     assert len([importlib.import_module(name) for name in names]) > least
 
 
-def test_srl_bert_is_there():
-    assert Model.by_name("srl_bert").__module__.startswith("allennlp_models.structured_prediction")
+def test_srl_bert_runs():
+    vocab = Vocabulary(tokens_to_add={"labels": ["O"]})
+    reader = DatasetReader.by_name("srl")(bert_model_name=TINY_BERT)
+    instance = reader.text_to_instance([Token("mara"), Token("sold")], [0, 1])
+    assert instance["tokens"].tokens[2].text == "sold"
+    output = Model.by_name("srl_bert")(vocab, TINY_BERT).eval().forward_on_instance(instance)
+    assert output["tags"] == ["O", "O"]
 
 
 def test_the_transformer_tokenizer_works():

@@ -52,7 +52,9 @@ class Int8Linear(nn.Linear):
         scales, zeros = scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
         weights = torch.ops.onednn.qlinear_prepack(levels, None), scales, zeros
         bias = scales.new_zeros(()) if self.bias is None else self.bias
-        return _Packed(weights, levels.sum(1) * scales, bias, self.weight._version)
+        return _Packed(
+            weights, levels.sum(1, dtype=torch.float32) * scales, bias, self.weight._version
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_packed": None}
