@@ -5,7 +5,6 @@ is only scored, and a stopped one resumes. With no table named, it rebuilds them
 
 import argparse
 import json
-import os
 import re
 import subprocess
 import sys
@@ -22,7 +21,6 @@ class Run(NamedTuple):
     name: str
     config: str
     label: str = ""
-    overrides: str = "{}"
     shrunk: bool = False
 
 
@@ -51,24 +49,6 @@ TABLES = {
             Run("best", "frame_parser/best", "roberta-base, with exemplars"),
         ],
     ),
-    "transitions": Table(
-        os.environ.get("FSRL_DATA", "data") + "/up-1.0/UP_English-EWT/en_ewt-up-{split}.conllu",
-        {
-            "f1": "Argument F1",
-            "predicate_f1": "Predicate F1",
-            "sense_f1": "Sense F1",
-            "semantic_f1": "Semantic F1",
-            **{f"{kind}_violations": f"{kind.upper()} violations" for kind in "ucr"},
-        },
-        [
-            Run(
-                "transition_upb",
-                "transition_upb",
-                "High-order, 7 epochs",
-                '{"trainer.num_epochs": 7}',
-            )
-        ],
-    ),
 }
 
 
@@ -83,7 +63,7 @@ def rerun(table: Table, run: Run) -> None:
     if not (archive.exists() and (folder / "metrics.json").exists()):
         config = ROOT / "training_configs" / f"{run.config}.jsonnet"
         resume = ["--recover"] if folder.exists() else []
-        allennlp("train", config, "-s", folder, "-o", run.overrides, *resume)
+        allennlp("train", config, "-s", folder, *resume)
     if run.shrunk:
         allennlp("shrink", archive, archive := folder / "shrunk.tar.gz")
     config = json.loads((folder / "config.json").read_text())
@@ -97,9 +77,7 @@ def rerun(table: Table, run: Run) -> None:
 
 def markdown(table: Table) -> str:
     def cell(key: str, scores: dict[str, float]) -> str:
-        if key not in scores:
-            return ""
-        return str(scores[key]) if key.endswith("violations") else f"{100 * scores[key]:.1f}"
+        return f"{100 * scores[key]:.1f}" if key in scores else ""
 
     rows = [["Model", "Set", *table.columns.values()], ["---"] * (2 + len(table.columns))]
     for run in (run for run in table.runs if run.label):

@@ -48,7 +48,8 @@ class Int8Linear(nn.Linear):
         return outputs.view(*inputs.shape[:-1], -1)
 
     def _pack(self) -> _Packed:
-        levels, scales = round_rows(self.weight)
+        # Twice the levels still hold a shrunk archive's weights exactly.
+        levels, scales = round_rows(self.weight, _WEIGHT_LEVELS * (2 if _has_vnni() else 1))
         scales, zeros = scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
         weights = torch.ops.onednn.qlinear_prepack(levels, None), scales, zeros
         bias = scales.new_zeros(()) if self.bias is None else self.bias
@@ -71,9 +72,9 @@ def use_int8(model: nn.Module) -> None:
             module.__class__ = Int8Linear
 
 
-def round_rows(weights: Tensor) -> tuple[Tensor, Tensor]:
+def round_rows(weights: Tensor, levels: int = _WEIGHT_LEVELS) -> tuple[Tensor, Tensor]:
     """Integers, and a scale for each row, whose product is near `weights`."""
-    scales = weights.abs().amax(1, keepdim=True).clamp_(min=1e-20) / _WEIGHT_LEVELS
+    scales = weights.abs().amax(1, keepdim=True).clamp_(min=1e-20) / levels
     return (weights / scales).round_().to(torch.int8), scales
 
 
@@ -95,3 +96,7 @@ def restore_weights(weights: dict[str, Tensor]) -> None:
 @cache
 def _has_int8() -> bool:
     return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+def _has_vnni() -> bool:
+    return any(map(torch.cpu.get_capabilities().get, ("avx512_vnni", "avx_vnni")))
