@@ -13,6 +13,12 @@ from allennlp.common import Params
 from allennlp.data import Instance, allennlp_collate
 
 ROOT = Path(__file__).resolve().parents[1]
+# A child's peak starts at its parent's, so a small process stands between.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def config(name: str, **overrides: Any) -> Params:
@@ -47,14 +53,9 @@ def train_on(model: torch.nn.Module, optimizer: torch.optim.Optimizer, steps: It
 def run_python(*arguments: object, **variables: str) -> tuple[float, float]:
     """The seconds and peak gigabytes of a new process."""
     start = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | variables
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+    command = [sys.executable, "-c", _PEAK, sys.executable, *map(str, arguments)]
+    peak = subprocess.check_output(command, stderr=subprocess.DEVNULL, env=os.environ | variables)
+    return time.perf_counter() - start, int(peak) * 1024 / 1e9
 
 
 def report(name: str, value: float, unit: str = "") -> None:
