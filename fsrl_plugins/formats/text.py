@@ -18,6 +18,8 @@ _STRAIGHT_QUOTES = frozenset("\"'")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\u2029")
 # spaCy's rules take time that grows with the square of a run of characters. URLs are shorter.
 _RUN = re.compile(r"\S{1,256}")
+# spaCy splits at a dash only between letters.
+_DASH = re.compile("(--+|\u2014+)")
 
 
 def split_on_spaces(text: str) -> tuple[Span, ...]:
@@ -85,7 +87,9 @@ def _word_lengths(run: str) -> tuple[int, ...]:
     # A tokenizer keeps every word that it has seen, so a long job takes a new one now and then.
     if len(_tokenizer().vocab) > 2**17:
         _tokenizer.cache_clear()
-    return tuple(map(len, _tokenizer()(run)))
+    is_address = "://" in run or "@" in run
+    parts = [run] if is_address else _DASH.split(run)
+    return tuple(len(word) for part in parts for word in _tokenizer()(part))
 
 
 @cache
