@@ -39,20 +39,27 @@ class StackLstm(nn.Module):
         pieces.append(inputs.new_zeros(batch, steps - start, self.lstm.hidden_size))
         return torch.cat(pieces, dim=1)[numpy.argsort(order)]
 
+
+class Pusher:
+    """Runs a `StackLstm` one push at a time, where each input is one of a few `items`."""
+
+    def __init__(self, stack: StackLstm, items: Tensor) -> None:
+        self._layers: Any = stack.lstm.all_weights
+        # A one-hot input looks up its item's share of the gates.
+        self._layers[0][0] = (items @ self._layers[0][0].T).T
+        self._one_hot = torch.eye(len(items)).to(items)
+        self._shape = 2 * stack.lstm.num_layers, stack.lstm.hidden_size
+
     def empty(self, batch: int) -> Tensor:
         """The state for `push`: (batch, 2 * layers, hidden), with the summary last."""
-        return next(self.parameters()).new_zeros(
-            batch, 2 * self.lstm.num_layers, self.lstm.hidden_size
-        )
+        return self._one_hot.new_zeros(batch, *self._shape)
 
-    def push(self, state: Tensor, inputs: Tensor) -> Tensor:
-        parts = []
-        weights: Any
-        for layer, weights in enumerate(self.lstm.all_weights):
-            cell, hidden = state[:, 2 * layer], state[:, 2 * layer + 1]
+    def push(self, state: Tensor, items: numpy.ndarray) -> Tensor:
+        inputs, before, after = self._one_hot[items], state.unbind(1), []
+        for weights, cell, hidden in zip(self._layers, before[::2], before[1::2], strict=True):
             inputs, cell = torch.lstm_cell(inputs, [hidden, cell], *weights)
-            parts += [cell, inputs]
-        return torch.stack(parts, dim=1)
+            after += [cell, inputs]
+        return torch.stack(after, dim=1)
 
 
 def _cuts(lengths: numpy.ndarray) -> list[int]:

@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from fsrl_plugins.modules.lstms import BiLstm, StackLstm
+from fsrl_plugins.modules.lstms import BiLstm, Pusher, StackLstm
 from fsrl_plugins.modules.tree_lstm import TreeLstm
 from fsrl_plugins.trees import depths
 from tests.generators import random_heads
@@ -15,13 +15,15 @@ from tests.literal.tree_lstm import literal_tree_lstm
 
 @pytest.mark.parametrize("lengths", [[3, 400, 0, 20, 150, 400, 21], [0, 0], [5]])
 def test_a_ragged_batch_equals_pushing_one_item_at_a_time(lengths):
-    stack, inputs = StackLstm(3, 4, layers=2), torch.randn(len(lengths), max(lengths) + 2, 3)
-    outputs = stack(inputs, numpy.array(lengths))
-    state = stack.empty(len(lengths))
+    stack, items = StackLstm(3, 4, layers=2), torch.randn(6, 3)
+    inputs = torch.randint(6, (len(lengths), max(lengths) + 2)).numpy()
+    outputs = stack(items[inputs], numpy.array(lengths))
+    pusher = Pusher(stack, items)
+    state = pusher.empty(len(lengths))
     for depth in range(max(lengths) + 1):
         alive = torch.tensor(lengths) >= depth
         torch.testing.assert_close(outputs[alive, depth], state[alive, -1])
-        state = stack.push(state, inputs[:, depth])
+        state = pusher.push(state, inputs[:, depth])
 
 
 def test_padding_does_not_reach_a_bilstm():

@@ -16,6 +16,7 @@ from numpy import ndarray
 from torch import Tensor
 
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.lstms import Pusher
 from fsrl_plugins.modules.transition_parser.hypotheses import Hypotheses, best_scores, survivors
 from fsrl_plugins.modules.transition_parser.scorer import ArcFeatures, TransitionScorer
 from fsrl_plugins.modules.transition_parser.states import Sentences
@@ -55,6 +56,7 @@ class BeamSearch:
     ) -> None:
         self._scorer, self._sentences, self._given = scorer, sentences, given
         self._size, self._margin = size, margin
+        self._history = Pusher(scorer.states.history, scorer.states.actions.weight)
         self._lengths = sentences.lengths
         self._position = numpy.zeros_like(self._lengths)
         self._projected = scorer.action_head.project(sentences.tables)
@@ -76,7 +78,7 @@ class BeamSearch:
             greedy=numpy.ones(batch, dtype=bool),
             predicates=numpy.full((batch, width), numpy.nan, dtype=numpy.float32),
             arcs=numpy.zeros((batch, 0, 2), dtype=int),
-            history=self._scorer.states.history.empty(batch),
+            history=self._history.empty(batch),
         )
         finished: list[Hypotheses] = []
         while True:
@@ -185,6 +187,10 @@ class BeamSearch:
         rivals: Optional[ndarray] = None,
     ) -> tuple[Hypotheses, ndarray, ndarray]:
         """The children that survive, each one's parent, and whether it took the second action."""
+        if self._size == 1:
+            # Each has one child, which can take its place without a copy.
+            beam.score = beam.score + log_probs.max(1)
+            return beam, numpy.arange(len(beam)), log_probs.argmax(1) == 1
         sentence, choice = numpy.repeat(beam.sentence, 2), numpy.tile([0, 1], len(beam))
         score = (beam.score[:, None] + log_probs).ravel()
         greedy = numpy.repeat(beam.greedy, 2) & (choice == numpy.repeat(log_probs.argmax(1), 2))
@@ -202,15 +208,12 @@ class BeamSearch:
         group: Optional[ndarray] = None,
         rivals: Optional[ndarray] = None,
     ) -> ndarray:
-        if self._size == 1:
-            return numpy.flatnonzero(greedy)
         best = best_scores(sentence, score, len(self._lengths))
         floor = (best if rivals is None else numpy.maximum(best, rivals))[sentence] - self._margin
         return survivors(sentence if group is None else group, score, greedy, floor, self._size)
 
     def _push(self, beam: Hypotheses, actions: ndarray) -> None:
-        states = self._scorer.states
-        beam.history = states.history.push(beam.history, states.actions.weight[actions])
+        beam.history = self._history.push(beam.history, actions)
 
     def _best_parses(self, beam: Hypotheses) -> list[Parse]:
         """Roles feed into no later step, so only the winners' arcs are labelled."""

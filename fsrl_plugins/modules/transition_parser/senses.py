@@ -68,5 +68,5 @@ class PredicateLabeler(nn.Module):
             -1, width
         )
         weights = nn.functional.embedding(candidates.clamp(min=0), self.sense.weight)
-        logits = (weights * predicates.unsqueeze(1)).sum(-1) + self.sense.bias[candidates]
+        logits = (weights @ predicates.unsqueeze(2)).squeeze(2) + self.sense.bias[candidates]
         return candidates, logits.masked_fill(candidates == PADDING, -1e4)
