@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from benchmarks.tables import PAGE, rebuilt
+from benchmarks.tables.page import PAGE, rebuilt
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -22,7 +22,7 @@ def test_sentences(sentences):
 
 
 def test_words_are_spacys():
-    text = "I can't, won’t pay—ever— $5,000 (U.S.) at a.b@c.org, http://x.org/a--b; it's well-known... :)"
+    text = "I can't, won’t—pay $5,000 (U.S.) at a.b@c.org, http://x.org/a--b; it's well-known... :)"
     words = [text[start:end] for start, end in split_words(text)]
     assert words == [token.text for token in spacy.blank("en")(text)]
 

@@ -1,0 +1,131 @@
+"""What each table runs and shows."""
+
+import os
+from typing import Any, NamedTuple, Optional
+
+DATA = os.environ.get("FSRL_DATA") or "data"
+
+
+class Run(NamedTuple):
+    name: str
+    config: str
+    # One with no label or data is only a step to a later one.
+    label: str = ""
+    data: Optional[dict[str, str]] = None
+    overrides: Optional[dict[str, Any]] = None
+    train_on: str = ""
+    shrunk: bool = False
+    # An earlier run whose model this one scores, with `overrides`, and trains none.
+    model_of: str = ""
+    # An earlier run, or this one, to test the difference in F1 against.
+    baseline: str = ""
+
+
+class Table(NamedTuple):
+    columns: dict[str, str]
+    runs: list[Run]
+
+
+def _splits(path: str) -> dict[str, str]:
+    return {split: path.replace("{split}", split) for split in ("dev", "test")}
+
+
+FRAMENET = _splits("framenet_v17#{split}")
+ENGLISH = _splits(DATA + "/up-1.0/UP_English-EWT/en_ewt-up-{split}.conllu")
+SEQUOIA = _splits(
+    DATA + "/up-2.0/UP_French-Sequoia/fr_sequoia-up-{split}.conllup#"
+    f"{DATA}/up-2.0/UD_French-Sequoia-r2.9/fr_sequoia-ud-{{split}}.conllu"
+)
+HIGH_ORDER = "transition_high_order"
+# Training only these saves two fifths of an epoch's time.
+TOP_FOUR_LAYERS = {
+    "trainer.no_grad": ["transformer.model.embeddings", "encoder.layer.[0-7][.]"],
+    "trainer.optimizer.parameter_groups": [[["transformer"], {"lr": 1e-4}]],
+}
+PROPOSITIONS = {"f1": "Argument F1", "predicate_f1": "Predicate F1", "sense_f1": "Sense F1"}
+
+
+def _english(name: str, label: str, config: str = "", **overrides: Any) -> Run:
+    config = config or f"transition/transition_upb_{name}"
+    overrides["trainer.num_epochs"] = 3
+    return Run(f"transition_{name}", config, label, ENGLISH, overrides, baseline=HIGH_ORDER)
+
+
+def _rescored(name: str, label: str, overrides: dict[str, Any]) -> Run:
+    return _english(name, label)._replace(overrides=overrides, model_of=HIGH_ORDER)
+
+
+def _language(code: str, label: str, stem: str, epochs: int, split: str = "dev") -> Run:
+    """Trains on the one small file that is not the test set, for about 250,000 words in all."""
+    return Run(
+        f"transition_{code}",
+        f"transition/transition_upb_{code}",
+        label,
+        {"test": f"{DATA}/up-1.0/{stem}-up-test.conllu"},
+        {"trainer.num_epochs": epochs},
+        train_on=f"{DATA}/up-1.0/{stem}-up-{split}.conllu",
+    )
+
+
+TABLES = {
+    "frames": Table(
+        {
+            "weighted_f1": "Weighted F1",
+            "f1": "F1",
+            "target_f1": "Target F1",
+            "frame_accuracy": "Frame accuracy",
+            "given_targets_f1": "F1, given targets",
+            "end_to_end_f1": "F1, end to end",
+        },
+        [
+            Run("frames_en_pretrain", "frame_parser/frames_en_pretrain"),
+            Run("frames_en", "frame_parser/frames_en", "`frames-en`", FRAMENET, shrunk=True),
+            Run("frame_parser_fn17", "frame_parser_fn17", "bert-base", FRAMENET),
+            Run("best_pretrain", "frame_parser/best_pretrain"),
+            Run("best", "frame_parser/best", "roberta-base, with exemplars", FRAMENET),
+        ],
+    ),
+    "transition": Table(
+        {
+            "f1": "Argument F1",
+            "p_value": "p",
+            **PROPOSITIONS,
+            "u_violations": "U",
+            "c_violations": "C",
+            "r_violations": "R",
+        },
+        [
+            _english("high_order", "High-order, close first", "transition_upb"),
+            _english("vanilla", "Vanilla"),
+            _english("left_to_right", "Left to right"),
+            _english("right_to_left", "Right to left"),
+            _english("no_trees", "No trees"),
+            _rescored("beam_32", "Beam 32", {"model.beam_size": 32}),
+            _rescored(
+                "given_predicates",
+                "Given predicates",
+                {"validation_dataset_reader.given_predicates": True},
+            ),
+            _english("bert", "With bert-base-cased", **TOP_FOUR_LAYERS),
+        ],
+    ),
+    "languages": Table(
+        PROPOSITIONS,
+        [
+            Run(
+                "transition_up2_fr",
+                "transition/transition_up2_fr",
+                "French, UP 2.0",
+                SEQUOIA,
+                {"trainer.num_epochs": 8},
+            ),
+            _language("zh", "Chinese", "UP_Chinese/zh", 20),
+            _language("fi", "Finnish", "UP_Finnish/fi", 27),
+            _language("fr", "French", "UP_French/fr", 6),
+            _language("de", "German", "UP_German/de", 20),
+            _language("it", "Italian", "UP_Italian/it", 21),
+            _language("pt", "Portuguese", "UP_Portuguese-Bosque/pt_bosque", 11, "train"),
+            _language("es", "Spanish", "UP_Spanish/es", 6),
+        ],
+    ),
+}
