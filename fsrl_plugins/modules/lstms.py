@@ -44,7 +44,7 @@ class Pusher:
     """Runs a `StackLstm` one push at a time, where each input is one of a few `items`."""
 
     def __init__(self, stack: StackLstm, items: Tensor) -> None:
-        self._layers: Any = stack.lstm.all_weights
+        self._layers: list[Any] = [list(weights) for weights in stack.lstm.all_weights]
         # A one-hot input looks up its item's share of the gates.
         self._layers[0][0] = (items @ self._layers[0][0].T).T
         self._one_hot = torch.eye(len(items)).to(items)
