@@ -1,10 +1,12 @@
 import os
 import random
+import threading
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
+from tqdm import tqdm
 
 from tests.support import FIXTURES, ROOT, SMALL_PARSER, train, train_frame_parser
 
@@ -12,6 +14,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # Tiny tensors gain nothing from a second thread.
 torch.set_num_threads(1)
+
+
+def _unshare_progress_lock():
+    """Forks would share tqdm's own lock, and one that is killed holding it would hang the rest."""
+    tqdm.set_lock(threading.RLock())
+
+
+_unshare_progress_lock()
+os.register_at_fork(after_in_child=_unshare_progress_lock)
 
 
 @pytest.fixture(autouse=True)
