@@ -22,13 +22,23 @@ def test_sentences(sentences):
 
 
 def test_words_are_spacys():
-    text = "I can't, won’t—pay $5,000 (U.S.) at a.b@c.org, http://x.org/a--b; it's well-known... :)"
+    text = "I can't, won’t pay—ever $5,000 (U.S.) at a.b@c.org, http://x.org/a--b;"
+    text += " it's well-known... :)"
     words = [text[start:end] for start, end in split_words(text)]
     assert words == [token.text for token in spacy.blank("en")(text)]
 
 
 @pytest.mark.parametrize(
-    "words", ["world --", "-- then", "“ no ” -- she", "1990 -- 1995", "it --- (", "( so ) — we"]
+    "words",
+    [
+        "world --",
+        "-- then",
+        "“ no ” -- she",
+        "1990 -- 1995",
+        "it --- (",
+        "( so ) — we",
+        "ca n't — wo n’t — pay",
+    ],
 )
 def test_a_typed_dash_is_a_word_whatever_it_touches(words):
     text = words.replace(" ", "")
