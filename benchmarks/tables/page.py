@@ -4,8 +4,9 @@ import re
 
 from matplotlib.figure import Figure
 
+from benchmarks.common import ROOT
 from benchmarks.tables.experiments import HIGH_ORDER, TABLES, Table
-from benchmarks.tables.runs import ROOT, record_of
+from benchmarks.tables.runs import record_of
 
 PAGE = ROOT / "docs/results.md"
 _PLOTTED = {

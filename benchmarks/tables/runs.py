@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from benchmarks.common import ROOT
 from benchmarks.tables.experiments import Run
 
-ROOT = Path(__file__).resolve().parents[2]
 RECORDS = ROOT / "docs/runs"
 
 
