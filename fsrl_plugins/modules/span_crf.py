@@ -7,9 +7,12 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
+from fsrl_plugins.modules.coverage_factor import CoverageFactor, CoverageTerms
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
 from fsrl_plugins.modules.full_factor import FactorTerms, FullFactor
 from fsrl_plugins.modules.span_distributions import Mixture, Pointers, SpanDistribution, SpanSoftmax
+
+Factor = FactorTerms | CoverageTerms
 
 
 class SpanCrf(nn.Module, FromParams):
@@ -23,9 +26,9 @@ class SpanCrf(nn.Module, FromParams):
     hidden_dim : `int`, optional (default = `768`)
         The paper's d.
     rank : `int`, optional (default = `512`)
-        R, the rank of the full factor.
+        R, the rank of the full factor, or 0 for none.
     iterations : `int`, optional (default = `3`)
-        T, the steps of mean field. 0 gives the first-order model.
+        T, the steps of mean field. 0 gives the first-order model, with neither factor.
     temperature : `float`, optional (default = `1.0`)
         The paper's tau.
     step_size : `float`, optional (default = `1.0`)
@@ -36,6 +39,8 @@ class SpanCrf(nn.Module, FromParams):
         Whether the null span scores 0 (Eq. 8), rather than what the [CLS] vector gives.
     pointers : `bool`, optional (default = `False`)
         Score and choose the start and the end one after the other. First order only.
+    coverage : `bool`, optional (default = `False`)
+        Add our factor over the words that the roles cover. docs/departures.md describes it.
     """
 
     def __init__(
@@ -49,10 +54,13 @@ class SpanCrf(nn.Module, FromParams):
         mlps: bool = True,
         zero_null: bool = True,
         pointers: bool = False,
+        coverage: bool = False,
     ) -> None:
         super().__init__()
-        if iterations < 0 or temperature <= 0 or not 0 < step_size <= 1:
-            raise ConfigurationError("need iterations >= 0, temperature > 0, 0 < step_size <= 1")
+        if min(rank, iterations) < 0 or temperature <= 0 or not 0 < step_size <= 1:
+            raise ConfigurationError(
+                "need rank >= 0, iterations >= 0, temperature > 0, 0 < step_size <= 1"
+            )
         if pointers and iterations:
             raise ConfigurationError("pointers are a first-order baseline: set iterations to 0")
         self.iterations, self.temperature, self.step_size = iterations, temperature, step_size
@@ -68,7 +76,8 @@ class SpanCrf(nn.Module, FromParams):
         if not mlps:
             # Raw encoder vectors have a norm near sqrt(dim), which would saturate the softmax.
             nn.init.normal_(self.bilinear.weight, std=1 / dim)
-        self.full_factor = FullFactor(dim, rank) if iterations else None
+        self.full_factor = FullFactor(dim, rank) if iterations and rank else None
+        self.coverage_factor = CoverageFactor(input_dim) if iterations and coverage else None
 
     def forward(self, encoded: EncodedTargets) -> SpanDistribution:
         # Shape: (batch, roles, dim)
@@ -77,13 +86,17 @@ class SpanCrf(nn.Module, FromParams):
         starts, ends = self.start_head(encoded.positions), self.end_head(encoded.positions)
         # Shape: (batch, roles, 2(1 + words))
         unary = self._unary_scores(starts, ends, queries)
-        if self.full_factor is None:
+        factors: list[Factor] = []
+        if self.full_factor is not None:
+            factors.append(self.full_factor(starts, ends, queries, encoded.role_mask))
+        if self.coverage_factor is not None:
+            factors.append(self.coverage_factor(encoded.positions, encoded.role_mask))
+        if not factors:
             softmax = Pointers if self.pointers else SpanSoftmax
             start, end = unary.chunk(2, dim=-1)
             return softmax(start, end, encoded.position_mask)
-        terms = self.full_factor(starts, ends, queries, encoded.role_mask)
         with torch.autocast(unary.device.type, enabled=False):
-            return self._mean_field(unary, terms, encoded.position_mask)
+            return self._mean_field(unary, factors, encoded.position_mask)
 
     def _unary_scores(self, starts: Tensor, ends: Tensor, queries: Tensor) -> Tensor:
         """Eq. 7, as the start and end terms of Eq. 24."""
@@ -93,7 +106,7 @@ class SpanCrf(nn.Module, FromParams):
             scores[..., 0] = 0
         return scores.flatten(2).to(self.bilinear.weight)
 
-    def _mean_field(self, unary: Tensor, terms: FactorTerms, mask: Tensor) -> SpanDistribution:
+    def _mean_field(self, unary: Tensor, factors: list[Factor], mask: Tensor) -> SpanDistribution:
         def softmax(scores: Tensor) -> SpanSoftmax:
             start, end = scores.chunk(2, dim=-1)
             return SpanSoftmax(start, end, mask)
@@ -103,7 +116,8 @@ class SpanCrf(nn.Module, FromParams):
         for step in range(self.iterations):
             if step:
                 marginals = marginals.lerp(steps[-1].marginals(), self.step_size)
-            steps.append(softmax((unary + terms.message(marginals)) / self.temperature))  # Eq. 20
+            scores = sum((factor.message(marginals) for factor in factors), unary)
+            steps.append(softmax(scores / self.temperature))  # Eq. 20
         if self.step_size == 1:
             return steps[-1]
         # Each step enters with weight alpha, and each later one scales it by 1 - alpha.

@@ -1,5 +1,6 @@
 """The CRF as the paper writes it, on a `SpanCrf`'s weights: every span is listed and scored."""
 
+import itertools
 import string
 
 import torch
@@ -42,6 +43,25 @@ def dense_message(x, gates, q):
     """Eq. 16, on the whole tensor of Eq. 13: one axis for each role."""
     axes = string.ascii_lowercase[: x.size(1)]
     full = torch.einsum(f"R,{','.join(f'B{a}R' for a in axes)}->B{axes}", gates, *x.unbind(1))
+    return expected_scores(full, q)
+
+
+def dense_coverage(factor, encoded):
+    """The coverage factor's score for every choice of one span for each role."""
+    (batch, roles), positions = encoded.role_mask.shape, encoded.positions.size(1)
+    spans = list_spans(positions).tolist()
+    once, each = (layer(encoded.positions).squeeze(-1) for layer in (factor.once, factor.each))
+    scores = []
+    for row, count in enumerate(encoded.role_mask.sum(1)):
+        for chosen in itertools.product(spans, repeat=roles):
+            words = [w for first, last in chosen[:count] if first for w in range(first, last + 1)]
+            scores.append(once[row, list(set(words))].sum() + each[row, words].sum())
+    return torch.stack(scores).view(batch, *[len(spans)] * roles)
+
+
+def expected_scores(full, q):
+    """For each role and span, the mean of `full` over the other roles' spans."""
+    axes = string.ascii_lowercase[: q.size(1)]
     messages = []
     for own in axes:
         others = [(f"B{a}", q[:, i]) for i, a in enumerate(axes) if a != own]
@@ -55,7 +75,10 @@ def literal_mean_field(crf, encoded, message=cp_message):
     unary, x = literal_scores(crf, encoded)
     q = unary.softmax(-1)
     for _ in range(crf.iterations):
-        update = ((unary + message(x, crf.full_factor.gates, q)) / crf.temperature).softmax(-1)
+        scores = unary if x is None else unary + message(x, crf.full_factor.gates, q)
+        if crf.coverage_factor is not None:
+            scores = scores + expected_scores(dense_coverage(crf.coverage_factor, encoded), q)
+        update = (scores / crf.temperature).softmax(-1)
         q = crf.step_size * update + (1 - crf.step_size) * q
     return q
 

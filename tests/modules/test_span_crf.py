@@ -20,7 +20,7 @@ def batch(words, roles, dim=6, dtype=torch.float64):
 
 
 def trained_looking(**settings):
-    crf = SpanCrf(6, hidden_dim=5, rank=4, **settings).double()
+    crf = SpanCrf(6, **{"hidden_dim": 5, "rank": 4} | settings).double()
     for parameter in crf.parameters():
         torch.nn.init.normal_(parameter, std=0.6)
     return crf
@@ -51,7 +51,18 @@ def test_inference_equals_mean_field_on_the_dense_tensor(settings):
     assert (literal_mean_field(crf, encoded) - expected).abs().max() > 0.01
 
 
-@pytest.mark.parametrize("settings", [{"iterations": 0}, {}, {"step_size": 0.5}], ids=str)
+@pytest.mark.parametrize("settings", [{}, {"rank": 0}, {"step_size": 0.6}], ids=str)
+def test_coverage_equals_mean_field_on_every_choice_of_spans(settings):
+    crf, encoded = trained_looking(coverage=True, **settings), batch([4, 2, 3], [2, 3, 1])
+    expected = literal_mean_field(crf, encoded)
+    torch.testing.assert_close(listed(crf(encoded))[encoded.role_mask], expected[encoded.role_mask])
+    crf.coverage_factor = None
+    assert (literal_mean_field(crf, encoded) - expected).abs().max() > 0.01
+
+
+@pytest.mark.parametrize(
+    "settings", [{"iterations": 0}, {}, {"step_size": 0.5}, {"coverage": True}], ids=str
+)
 def test_loss_and_gradients_equal_the_literal_crfs(settings):
     crf, encoded = trained_looking(**settings), batch([5, 3], [2, 3])
     gold = torch.tensor([[[0, 0], [2, 5], [0, 0]], [[1, 1], [0, 0], [2, 3]]])
@@ -63,7 +74,7 @@ def test_loss_and_gradients_equal_the_literal_crfs(settings):
 
 
 def test_an_untrained_model_equals_first_order():
-    crf, encoded = SpanCrf(6).double(), batch([7, 3], [5, 2])
+    crf, encoded = SpanCrf(6, coverage=True).double(), batch([7, 3], [5, 2])
     first_order = SpanCrf(6, iterations=0).double()
     first_order.load_state_dict(crf.state_dict(), strict=False)
     torch.testing.assert_close(listed(crf(encoded)), listed(first_order(encoded)))
@@ -71,7 +82,7 @@ def test_an_untrained_model_equals_first_order():
 
 def test_batching_changes_no_result():
     words, roles = [6, 2, 4], [2, 5, 3]
-    crf, encoded = trained_looking(step_size=0.8), batch(words, roles)
+    crf, encoded = trained_looking(step_size=0.8, coverage=True), batch(words, roles)
     together = crf(encoded).table().exp()
     for row, (n, m) in enumerate(zip(words, roles, strict=True)):
         sizes = (n + 1, n + 1, m, m)
