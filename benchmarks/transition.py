@@ -3,6 +3,7 @@
 import argparse
 import random
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy
@@ -59,13 +60,14 @@ def in_process(archive: str, data: str, sample_size: int) -> None:
     batches = collate(unlabelled, sampler.get_batch_indices(unlabelled))
     times, scores = {}, {}
 
-    def decode() -> None:
+    def decode(model: Model) -> None:
         with lanes(on_cpu=True) as run:
             outputs = list(run(torch.inference_mode()(lambda batch: model(**batch)), batches[::-1]))
         scores[model.beam_size] = numpy.concatenate([each["parse_score"] for each in outputs])
 
+    in_fp32 = seconds(partial(decode, fsrl_plugins.load(archive, -1, {"model.int8": False})._model))
     for model.beam_size in (1, 32):
-        times[model.beam_size] = seconds(decode)
+        times[model.beam_size] = seconds(partial(decode, model))
         report(f"Decoding, beam {model.beam_size}", tokens / times[model.beam_size], "tokens/s")
     report("Beam 32 costs, against greedy", times[32] / times[1], "x")
     report("Sentences where beam 32 scores higher", (scores[32] > scores[1] + 1e-3).sum())
@@ -73,6 +75,7 @@ def in_process(archive: str, data: str, sample_size: int) -> None:
     with torch.inference_mode():
         slow = seconds(lambda: [literal_parser(model, one).decode() for one in sample])
     report("Greedy decoding, against the literal parser", slow * scale / times[1], "x")
+    report("The same without int8", slow * scale / in_fp32, "x")
 
     def train_literally() -> None:
         for instance in sample:

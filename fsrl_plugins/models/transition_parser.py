@@ -16,6 +16,7 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import DependencySrlScores
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.lstms import use_int8_lstms
 from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
 from fsrl_plugins.modules.transition_parser.search import BeamSearch, Parse
 from fsrl_plugins.modules.transition_parser.senses import PredicateLabeler
@@ -40,6 +41,8 @@ class TransitionParser(SrlModel):
     beam_size : `int`, optional (default = `1`)
     beam_margin : `float`, optional (default = `3.0`)
         A hypothesis is dropped when its log-probability is this far below the best.
+    int8 : `bool`, optional (default = `True`)
+        Whether a CPU with AVX-512 VNNI predicts with its LSTMs' products in 8-bit integers.
     initializer : `InitializerApplicator`, optional
     """
 
@@ -50,6 +53,7 @@ class TransitionParser(SrlModel):
         scorer: Optional[Lazy[TransitionScorer]] = None,
         beam_size: int = 1,
         beam_margin: float = 3.0,
+        int8: bool = True,
         initializer: Optional[InitializerApplicator] = None,
         **kwargs: Any,
     ) -> None:
@@ -66,6 +70,8 @@ class TransitionParser(SrlModel):
         senses = list(vocab.get_index_to_token_vocabulary(SENSES).values())
         self.labeler = PredicateLabeler(encoder.output_dim, senses, len(self._roles))
         self.beam_size, self.beam_margin = beam_size, beam_margin
+        if int8:
+            use_int8_lstms(self)
         self._metric = DependencySrlScores()
         if initializer is not None:
             initializer(self)

@@ -1,15 +1,18 @@
 """LSTMs over padded batches. Packed sequences would miss torch's fast CPU kernels."""
 
-from typing import Any
+from typing import Optional
 
 import numpy
 import torch
 from torch import Tensor, nn
 
 from fsrl_plugins.modules.dropout import Dropout
+from fsrl_plugins.modules.int8 import predicts_on_cpu
+from fsrl_plugins.modules.lstm_cells import Cell, has_quick_int8_steps
 
 # A piece of a batch is run on its own if that saves at least this many padded steps.
 _WORTH_A_CALL = 256
+_WORTH_INT8 = 128
 
 
 class StackLstm(nn.Module):
@@ -21,9 +24,15 @@ class StackLstm(nn.Module):
     def __init__(self, input_dim: int, hidden_dim: int, layers: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(input_dim, hidden_dim, layers, batch_first=True)
+        self.int8 = False
+        self._rounded: Optional[tuple[int, list[Cell]]] = None
 
     def forward(self, inputs: Tensor, lengths: numpy.ndarray) -> Tensor:
         """(batch, steps, input) -> (batch, 1 + steps, hidden). An empty stack is all zeros."""
+        if not self._rounds(inputs):
+            self._rounded = None
+        elif lengths.any():
+            return self._step_by_step(inputs, lengths)
         batch, steps, _ = inputs.shape
         order = numpy.argsort(-lengths, kind="stable")
         inputs = inputs[order]
@@ -39,27 +48,66 @@ class StackLstm(nn.Module):
         pieces.append(inputs.new_zeros(batch, steps - start, self.lstm.hidden_size))
         return torch.cat(pieces, dim=1)[numpy.argsort(order)]
 
+    def cells(self, inputs: Tensor) -> list[Cell]:
+        """Its layers, in int8 if these `inputs` would be run so."""
+        layers = range(self.lstm.num_layers)
+        if not self._rounds(inputs):
+            return [Cell(self.lstm, layer, int8=False) for layer in layers]
+        version = next(self.parameters())._version
+        if (rounded := self._rounded) is None or rounded[0] != version:
+            rounded = self._rounded = version, [Cell(self.lstm, i, int8=True) for i in layers]
+        return rounded[1]
+
+    def _rounds(self, inputs: Tensor) -> bool:
+        return self.int8 and predicts_on_cpu(self, inputs)
+
+    def _step_by_step(self, inputs: Tensor, lengths: numpy.ndarray) -> Tensor:
+        """Torch has no int8 LSTM. The longest rows go first, so that each step takes a prefix."""
+        batch, steps, _ = inputs.shape
+        order = numpy.argsort(-lengths, kind="stable")
+        step, rank = (numpy.arange(steps)[:, None] < lengths[order]).nonzero()
+        outputs = inputs.new_zeros(batch, 1 + steps, self.lstm.hidden_size)
+        packed = inputs[order[rank], step]
+        for cell in self.cells(inputs):
+            hidden = memory = outputs[:, 0]
+            summaries = []
+            for share in cell.share(packed).split(numpy.bincount(step).tolist()):
+                if (alive := share.size(0)) < hidden.size(0):
+                    hidden, memory = hidden[:alive], memory[:alive]
+                hidden, memory = cell.step(share, hidden, memory)
+                summaries.append(hidden)
+            packed = torch.cat(summaries)
+        outputs[order[rank], step + 1] = packed
+        return outputs
+
 
 class Pusher:
     """Runs a `StackLstm` one push at a time, where each input is one of a few `items`."""
 
     def __init__(self, stack: StackLstm, items: Tensor) -> None:
-        self._layers: list[Any] = [list(weights) for weights in stack.lstm.all_weights]
-        # A one-hot input looks up its item's share of the gates.
-        self._layers[0][0] = (items @ self._layers[0][0].T).T
-        self._one_hot = torch.eye(len(items)).to(items)
+        self._cells = stack.cells(items)
+        self._shares = self._cells[0].share(items)
         self._shape = 2 * stack.lstm.num_layers, stack.lstm.hidden_size
 
     def empty(self, batch: int) -> Tensor:
         """The state for `push`: (batch, 2 * layers, hidden), with the summary last."""
-        return self._one_hot.new_zeros(batch, *self._shape)
+        return self._shares.new_zeros(batch, *self._shape)
 
     def push(self, state: Tensor, items: numpy.ndarray) -> Tensor:
-        inputs, before, after = self._one_hot[items], state.unbind(1), []
-        for weights, cell, hidden in zip(self._layers, before[::2], before[1::2], strict=True):
-            inputs, cell = torch.lstm_cell(inputs, [hidden, cell], *weights)
-            after += [cell, inputs]
+        first_share = self._shares.index_select(0, torch.as_tensor(items, device=state.device))
+        before = state.unbind(1)
+        after: list[Tensor] = []
+        for cell, memory, hidden in zip(self._cells, before[::2], before[1::2], strict=True):
+            share = cell.share(after[-1]) if after else first_share
+            after += reversed(cell.step(share, hidden, memory))
         return torch.stack(after, dim=1)
+
+
+def use_int8_lstms(model: nn.Module) -> None:
+    """Has the larger LSTMs predict in int8, where the processor gains by it."""
+    for module in model.modules():
+        if isinstance(module, StackLstm):
+            module.int8 = module.lstm.hidden_size >= _WORTH_INT8 and has_quick_int8_steps()
 
 
 def _cuts(lengths: numpy.ndarray) -> list[int]:

@@ -1,3 +1,4 @@
+import copy
 import random
 
 import numpy
@@ -24,6 +25,51 @@ def test_a_ragged_batch_equals_pushing_one_item_at_a_time(lengths):
         alive = torch.tensor(lengths) >= depth
         torch.testing.assert_close(outputs[alive, depth], state[alive, -1])
         state = pusher.push(state, inputs[:, depth])
+
+
+def in_int8(module):
+    """On any processor, however slowly."""
+    module = copy.deepcopy(module).eval()
+    module.int8 = True
+    return torch.no_grad()(module.forward), module
+
+
+@pytest.mark.parametrize("lengths", [[3, 60, 0, 20, 60, 21], [0, 0], [1]])
+@pytest.mark.parametrize("spread", [0.01, 1, 3])
+def test_int8_stays_near_torchs_lstm_and_ignores_the_rest_of_the_batch(lengths, spread):
+    stack, items = StackLstm(20, 32, layers=2), spread * torch.randn(6, 20)
+    ids, lengths = torch.randint(6, (len(lengths), 61)).numpy(), numpy.array(lengths)
+    run, rounded = in_int8(stack)
+    outputs = run(items[ids], lengths)
+    for row, length in enumerate(lengths):
+        own = outputs[row, : length + 1]
+        exact = torch.cat([torch.zeros(1, 32), stack.lstm(items[ids[row]])[0]])
+        torch.testing.assert_close(own, exact[: length + 1], atol=0.01, rtol=0)
+        assert length == 0 or (own - exact[: length + 1]).abs().max() > 1e-5
+        torch.testing.assert_close(own, run(items[ids[None, row]], length[None])[0, : length + 1])
+    with torch.no_grad():
+        pusher = Pusher(rounded, items)
+        state = pusher.empty(1)
+        for depth in range(lengths[0]):
+            state = pusher.push(state, ids[:1, depth])
+    torch.testing.assert_close(state[0, -1], outputs[0, lengths[0]])
+
+
+def test_int8_follows_the_weights_and_leaves_training_exact():
+    first, second = StackLstm(4, 8, layers=1), StackLstm(4, 8, layers=1)
+    inputs = torch.randn(2, 5, 4), numpy.array([5, 5])
+    run, stack = in_int8(first)
+    before = run(*inputs)
+    stack.load_state_dict(second.state_dict())
+    assert torch.equal(loaded := run(*inputs), in_int8(second)[0](*inputs))
+    assert not torch.allclose(loaded, before)
+
+    outputs = stack.train()(*inputs)
+    assert torch.equal(outputs, second(*inputs))
+    outputs.sum().backward()
+    torch.optim.AdamW(stack.parameters(), 0.1, fused=True).step()
+    second.load_state_dict(stack.eval().state_dict())
+    assert torch.equal(run(*inputs), in_int8(second)[0](*inputs))
 
 
 def test_padding_does_not_reach_a_bilstm():
