@@ -23,6 +23,7 @@ class Run(NamedTuple):
 
 class Table(NamedTuple):
     columns: dict[str, str]
+    # Neighbours with one label are seeds. They share a row, which is tested against the first.
     runs: list[Run]
 
 
@@ -42,6 +43,22 @@ TOP_FOUR_LAYERS = {
     "trainer.no_grad": ["transformer.model.embeddings", "encoder.layer.[0-7][.]"],
     "trainer.optimizer.parameter_groups": [[["transformer"], {"lr": 1e-4}]],
 }
+SEEDS = ("random_seed", "numpy_seed", "pytorch_seed")
+FAST_GATES = {
+    "trainer.optimizer.parameter_groups": [
+        [["transformer[.]"], {"lr": 3e-4}],
+        [["gates"], {"lr": 0.05}],
+    ]
+}
+# The term starts at zero, so freezing it removes it.
+NO_ONCE_TERM = {
+    "trainer.no_grad": [
+        "transformer.model.embeddings",
+        "encoder.layer.[0-3][.]",
+        "coverage_factor.once",
+    ]
+}
+ROLES = {"weighted_f1": "Weighted F1", "f1": "F1"}
 PROPOSITIONS = {"f1": "Argument F1", "predicate_f1": "Predicate F1", "sense_f1": "Sense F1"}
 
 
@@ -67,11 +84,68 @@ def _language(code: str, label: str, stem: str, epochs: int, split: str = "dev")
     )
 
 
+def _small(name: str, label: str, settings: dict[str, Any], seeds: int = 1) -> list[Run]:
+    """Scores the last epoch, so that dev chooses among the settings and nothing else."""
+    return [
+        Run(
+            f"small_{name}_{seed}",
+            "frame_parser/small",
+            label,
+            FRAMENET,
+            {"validation_data_path": None, **settings, **dict.fromkeys(SEEDS, seed)},
+        )
+        for seed in range(1, seeds + 1)
+    ]
+
+
+def _trial(name: str, label: str, settings: dict[str, Any]) -> Run:
+    return _small(name, label, settings)[0]._replace(data={"dev": FRAMENET["dev"]})
+
+
+def _crf(**settings: Any) -> dict[str, Any]:
+    paper = {"rank": 64, "iterations": 3, "temperature": 1, "step_size": 1, "coverage": False}
+    return {f"model.crf.{key}": value for key, value in (paper | settings).items()}
+
+
 TABLES = {
+    "order": Table(
+        {**ROLES, "p_value": "p", "epsilon": "ε"},
+        [
+            *_small("first_order", "First order", _crf(iterations=0), seeds=4),
+            *_small("arbitrary_order", "Arbitrary order", _crf(), seeds=4),
+            *_small("coverage", "Arbitrary order and coverage", _crf(coverage=True), seeds=4),
+        ],
+    ),
+    "tuning": Table(
+        ROLES,
+        [
+            _trial("rank_512", "R = 512", _crf(rank=512)),
+            _trial("one_iteration", "T = 1", _crf(iterations=1)),
+            _trial("cold", "τ = 0.5", _crf(temperature=0.5)),
+            _trial("half_steps", "α = 0.5", _crf(step_size=0.5)),
+            _trial("fast_gates", "Gates that learn 25 times as fast", _crf() | FAST_GATES),
+            _trial("coverage_alone", "Coverage, with no full factor", _crf(rank=0, coverage=True)),
+            _trial(
+                "word_scores",
+                "Its `each` term alone, which joins no roles",
+                _crf(rank=0, iterations=1, coverage=True) | NO_ONCE_TERM,
+            ),
+        ],
+    ),
+    "ablations": Table(
+        ROLES,
+        [
+            *_small("no_mlps", "No MLPs", _crf(iterations=0, mlps=False)),
+            *_small(
+                "no_clipping", "No clipping", _crf(iterations=0) | {"trainer.grad_norm": False}
+            ),
+            *_small("no_zero_null", "A learnt null score", _crf(iterations=0, zero_null=False)),
+            *_small("pointers", "Pointers", _crf(iterations=0, pointers=True)),
+        ],
+    ),
     "frames": Table(
         {
-            "weighted_f1": "Weighted F1",
-            "f1": "F1",
+            **ROLES,
             "target_f1": "Target F1",
             "frame_accuracy": "Frame accuracy",
             "given_targets_f1": "F1, given targets",
@@ -83,6 +157,22 @@ TABLES = {
             Run("frame_parser_fn17", "frame_parser_fn17", "bert-base", FRAMENET),
             Run("best_pretrain", "frame_parser/best_pretrain"),
             Run("best", "frame_parser/best", "roberta-base, with exemplars", FRAMENET),
+        ],
+    ),
+    "crf": Table(
+        {"precision": "Precision", "recall": "Recall", **ROLES},
+        [
+            Run(
+                "crf_fn17",
+                "crf_fn17",
+                "bert-base, half an epoch",
+                FRAMENET,
+                {
+                    "trainer.num_epochs": 1,
+                    "data_loader.batches_per_epoch": 771,
+                    "validation_data_path": None,
+                },
+            )
         ],
     ),
     "transition": Table(

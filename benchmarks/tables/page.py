@@ -1,12 +1,16 @@
 """Builds the tables and the plot of docs/results.md from the recorded runs."""
 
 import re
+from itertools import groupby
+from statistics import mean, stdev
 
 from matplotlib.figure import Figure
+from scipy import stats
 
 from benchmarks.common import ROOT
-from benchmarks.tables.experiments import HIGH_ORDER, TABLES, Table
+from benchmarks.tables.experiments import HIGH_ORDER, TABLES, Run, Table
 from benchmarks.tables.runs import record_of
+from fsrl_plugins.metrics.significance import almost_stochastic_dominance
 
 PAGE = ROOT / "docs/results.md"
 _PLOTTED = {
@@ -42,15 +46,35 @@ def draw_distances() -> None:
 
 def _markdown(table: Table) -> str:
     rows = [["Model", "Set", *table.columns.values()], ["---"] * (2 + len(table.columns))]
-    for run in table.runs:
-        for index, split in enumerate(run.data or ()):
-            scores = record_of(run.name)[split]
+    groups = [list(runs) for _, runs in groupby(table.runs, key=lambda run: run.label)]
+    for runs in groups:
+        for index, split in enumerate(runs[0].data or ()):
+            scores = _scores(runs, split)
+            if len(runs) > 1 and runs is not groups[0]:
+                scores |= _tests(scores["f1"], _scores(groups[0], split)["f1"])
             cells = (_cell(key, scores[key]) if key in scores else "" for key in table.columns)
-            rows.append(["" if index else run.label, split, *cells])
+            rows.append(["" if index else runs[0].label, split, *cells])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def _cell(key: str, value: float) -> str:
+def _scores(runs: list[Run], split: str) -> dict[str, list[float]]:
+    records = [record_of(run.name)[split] for run in runs]
+    return {key: [record[key] for record in records] for key in records[0]}
+
+
+def _tests(own: list[float], baseline: list[float]) -> dict[str, list[float]]:
+    return {
+        "p_value": [stats.ttest_ind(own, baseline, equal_var=False).pvalue],
+        "epsilon": [almost_stochastic_dominance(own, baseline, 9999, confidence=0.95, seed=0)],
+    }
+
+
+def _cell(key: str, values: list[float]) -> str:
+    value = mean(values)
     if key == "p_value":
         return "<0.001" if value < 0.001 else f"{value:.2g}"
-    return f"{value:.0f}" if key.endswith("violations") else f"{100 * value:.1f}"
+    if key == "epsilon":
+        return f"{value:.2f}"
+    if key.endswith("violations"):
+        return f"{value:.0f}"
+    return f"{100 * value:.1f}" + (f" ± {100 * stdev(values):.1f}" if len(values) > 1 else "")
