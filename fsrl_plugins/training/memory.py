@@ -6,15 +6,12 @@ from typing import Any
 
 from allennlp.training.callbacks import TrainerCallback
 
-_GROWTH_GIGABYTES = 0.5
-
 
 @TrainerCallback.register("release_memory")
 class ReleaseMemory(TrainerCallback):
     """
     Batches of ever-changing shapes leave holes in glibc's heap, which grow to gigabytes over an
-    epoch. This hands them back. Using the pages again takes time, so a small process keeps them,
-    and a large one waits until it has grown again.
+    epoch. This hands them back. Using the pages again takes time, so a small process keeps them.
 
     Registered as a `TrainerCallback` with name "release_memory".
 
@@ -25,20 +22,12 @@ class ReleaseMemory(TrainerCallback):
 
     def __init__(self, serialization_dir: str, above_gigabytes: float = 4.0) -> None:
         super().__init__(serialization_dir)
-        self._floor = self._limit = above_gigabytes
-        self._just_released = False
+        self._limit = above_gigabytes
         self._libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
     def on_batch(self, *args: Any, **kwargs: Any) -> None:
-        if self._libc is None:
-            return
-        if self._just_released:
-            # One step after a release, the process holds what a step needs and no more.
-            self._limit = max(self._floor, resident_gigabytes() + _GROWTH_GIGABYTES)
-            self._just_released = False
-        elif resident_gigabytes() > self._limit:
+        if self._libc is not None and resident_gigabytes() > self._limit:
             self._libc.malloc_trim(0)
-            self._just_released = True
 
 
 def resident_gigabytes() -> float:
