@@ -32,6 +32,7 @@ def _splits(path: str) -> dict[str, str]:
 
 
 FRAMENET = _splits("framenet_v17#{split}")
+FRAMENET_DEV = {"dev": FRAMENET["dev"]}
 ENGLISH = _splits(DATA + "/up-1.0/UP_English-EWT/en_ewt-up-{split}.conllu")
 SEQUOIA = _splits(
     DATA + "/up-2.0/UP_French-Sequoia/fr_sequoia-up-{split}.conllup#"
@@ -99,7 +100,7 @@ def _small(name: str, label: str, settings: dict[str, Any], seeds: int = 1) -> l
 
 
 def _trial(name: str, label: str, settings: dict[str, Any]) -> Run:
-    return _small(name, label, settings)[0]._replace(data={"dev": FRAMENET["dev"]})
+    return _small(name, label, settings)[0]._replace(data=FRAMENET_DEV)
 
 
 def _crf(**settings: Any) -> dict[str, Any]:
@@ -163,13 +164,13 @@ TABLES = {
         {"precision": "Precision", "recall": "Recall", **ROLES},
         [
             Run(
+                "crf_bert_base",
                 "crf_fn17",
-                "crf_fn17",
-                "bert-base, half an epoch",
-                FRAMENET,
+                "bert-base, 0.4 of an epoch",
+                FRAMENET_DEV,
                 {
                     "trainer.num_epochs": 1,
-                    "data_loader.batches_per_epoch": 771,
+                    "data_loader.batches_per_epoch": 616,
                     "validation_data_path": None,
                 },
             )
