@@ -20,6 +20,7 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\u2029")
 _RUN = re.compile(r"\S{1,256}")
 # spaCy splits at a dash only between letters.
 _DASH = re.compile("(--+|\u2014+)")
+_ADDRESS = re.compile(r"://|@|\bwww\.|\w\.[a-z]{2,}/")
 
 
 def split_on_spaces(text: str) -> tuple[Span, ...]:
@@ -87,8 +88,7 @@ def _word_lengths(run: str) -> tuple[int, ...]:
     # A tokenizer keeps every word that it has seen, so a long job takes a new one now and then.
     if len(_tokenizer().vocab) > 2**17:
         _tokenizer.cache_clear()
-    is_address = "://" in run or "@" in run
-    parts = [run] if is_address else _DASH.split(run)
+    parts = [run] if _ADDRESS.search(run) else _DASH.split(run)
     return tuple(len(word) for part in parts for word in _tokenizer()(part))
 
 

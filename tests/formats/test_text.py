@@ -43,3 +43,12 @@ def test_words_are_spacys():
 def test_a_typed_dash_is_a_word_whatever_it_touches(words):
     text = words.replace(" ", "")
     assert [text[start:end] for start, end in split_words(text)] == words.split()
+
+
+@pytest.mark.parametrize(
+    "address", ["https://x.org/a--b", "x.org/a--b", "www.xn--bcher-kva.de", "a--b@x.org"]
+)
+def test_an_address_keeps_its_dashes(address):
+    text = f"See ({address})."
+    words = [text[start:end] for start, end in split_words(text)]
+    assert words == ["See", "(", address, ")", "."]
