@@ -1,16 +1,18 @@
 """The AllenNLP that we carry, and each bug that a patch mends."""
 
 import importlib
+import io
 import json
 import os
 import pkgutil
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 import torch
-from allennlp.common import Params
+from allennlp.common import Params, Tqdm
 from allennlp.data import DatasetReader, Token, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
@@ -82,6 +84,11 @@ def test_removing_one_checkpoint_leaves_the_others(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["model_state_e0_b50.th"]
 
 
+class Loader(list):
+    def set_target_device(self, device):
+        pass
+
+
 @Model.register("test_lookups")
 class Lookups(Model):
     """Its gradient is [6, 8], as two sparse halves."""
@@ -105,11 +112,10 @@ class Lookups(Model):
 def test_accumulated_sparse_gradients_are_clipped_and_scaled(tmp_path, options, scaled, step):
     model = Lookups()
     optimizer = torch.optim.SGD(model.parameters(), lr=1)
-    loader = type("Loader", (list,), {"set_target_device": lambda *_: None})([{}, {}])
     trainer = GradientDescentTrainer(
         model,
         optimizer,
-        loader,
+        Loader([{}, {}]),
         cuda_device=-1,
         num_epochs=1,
         num_gradient_accumulation_steps=2,
@@ -120,6 +126,25 @@ def test_accumulated_sparse_gradients_are_clipped_and_scaled(tmp_path, options, 
         trainer._scaler = torch.amp.GradScaler("cpu")  # `use_amp` itself needs a GPU.
     trainer.train()
     assert (-model.table.weight[0]).tolist() == pytest.approx(step)
+
+
+def test_a_recovered_epoch_has_the_mean_loss_of_the_batches_it_trained(tmp_path):
+    def train(batches):
+        model = Lookups()
+        return GradientDescentTrainer(
+            model,
+            torch.optim.SGD(model.parameters(), lr=1),
+            Loader(batches),
+            cuda_device=-1,
+            num_epochs=1,
+            serialization_dir=tmp_path,
+            checkpointer=Checkpointer(tmp_path, save_every_num_batches=2),
+        ).train()
+
+    with pytest.raises(TypeError, match="crash"):
+        train([{}, {}, {"crash": True}, {}])
+    # The four losses are 0, -100, -200 and -300.
+    assert train([{}] * 4)["training_loss"] == pytest.approx(-250)
 
 
 class Doomed(DatasetReader):
@@ -166,3 +191,12 @@ def test_start_up_leaves_out_what_a_registered_name_can_load_later():
         "print(Model.by_name('srl_bert').__name__)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\nSrlBert\n"
+
+
+def test_a_progress_bar_shows_each_slow_step_after_many_quick_ones():
+    shown = io.StringIO()
+    for step in Tqdm.tqdm(range(100_003), file=shown, mininterval=0.001, bar_format="{n};"):
+        if step >= 100_000:
+            time.sleep(0.002)
+    assert "100001;" in shown.getvalue()
+    assert "100002;" in shown.getvalue()
