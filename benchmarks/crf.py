@@ -137,6 +137,7 @@ def train_on_the_costliest_batches() -> None:
     )
     # Ordinary steps come first, to wear the heap as a run does.
     release = ReleaseMemory("")
+    release.on_start()
     for step in chunked([*random.Random(0).sample(batches, 8), *batches[-2:]], 2):
         train_on(setup.model, setup.optimizer, [collate(setup.instances, step)])
         release.on_batch()
