@@ -31,6 +31,8 @@ def run(folder, *flags):
 
 def signalled(folder, number, is_time, delay, *flags):
     def as_the_script_does():
+        # A background job inherits an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         install_sigterm_handler()
         run(folder, *flags)
 
