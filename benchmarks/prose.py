@@ -1,16 +1,12 @@
 """What tokenising costs: `python -m benchmarks.prose ARCHIVE` scores prose against tokens."""
 
-import argparse
 import re
 from dataclasses import replace
 
-import fsrl_plugins
+from benchmarks.accuracy import f1_of, parser_and_gold
 from benchmarks.common import report
 from fsrl_plugins.annotations import Sentence, Span, join_adjacent
-from fsrl_plugins.formats.framenet import read_framenet
 from fsrl_plugins.formats.records import parse_record
-from fsrl_plugins.metrics import ExactMatchF1
-from fsrl_plugins.predictors import FramePredictor
 
 _TYPESET = {"``": "“", "''": "”", "`": "‘", "n't": "n’t", "'s": "’s", "'": "’"}
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]”-]+|n’t|['’]\w{0,2}")
@@ -42,13 +38,6 @@ def as_prose(sentence: Sentence) -> Sentence:
     return Sentence(text, tuple(words), frames)
 
 
-def score(parser: FramePredictor, golds: list[Sentence], inputs: list[list[Sentence]]) -> float:
-    metric = ExactMatchF1()
-    for gold, found in zip(golds, parser.label_documents(inputs), strict=True):
-        metric([frame for one in found for frame in one.frames], gold.frames)
-    return 100 * metric.get_metric()["f1"]
-
-
 def with_targets(sentence: Sentence) -> dict:
     targets = [
         {"frame": frame.name, "pieces": [piece._asdict() for piece in frame.target]}
@@ -58,12 +47,7 @@ def with_targets(sentence: Sentence) -> dict:
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("archive")
-    arguments.add_argument("--data", default="framenet_v17#dev")
-    args = arguments.parse_args()
-    parser = fsrl_plugins.load(args.archive)
-    tokenised = list(read_framenet(args.data))
+    parser, tokenised = parser_and_gold(__doc__)
     prose = list(map(as_prose, tokenised))
     for name, golds, inputs in (
         ("Gold frames, tokens", tokenised, [[one] for one in tokenised]),
@@ -76,7 +60,7 @@ def main() -> None:
             [parse_record({"text": o.text}) for o in prose],
         ),
     ):
-        report(name, score(parser, golds, inputs), "F1")
+        report(name, f1_of(parser.label_documents(inputs), golds), "F1")
 
 
 if __name__ == "__main__":
