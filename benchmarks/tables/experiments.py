@@ -104,8 +104,8 @@ def _trial(name: str, label: str, settings: dict[str, Any]) -> Run:
 
 
 def _crf(**settings: Any) -> dict[str, Any]:
-    paper = {"rank": 64, "iterations": 3, "temperature": 1, "step_size": 1, "coverage": False}
-    return {f"model.crf.{key}": value for key, value in (paper | settings).items()}
+    base = {"rank": 64, "iterations": 3, "temperature": 1, "step_size": 1, "coverage": False}
+    return {f"model.crf.{key}": value for key, value in (base | settings).items()}
 
 
 TABLES = {
@@ -166,13 +166,9 @@ TABLES = {
             Run(
                 "crf_bert_base",
                 "crf_fn17",
-                "bert-base, 0.4 of an epoch",
-                FRAMENET_DEV,
-                {
-                    "trainer.num_epochs": 1,
-                    "data_loader.batches_per_epoch": 616,
-                    "validation_data_path": None,
-                },
+                "bert-base, one epoch",
+                FRAMENET,
+                {"trainer.num_epochs": 1, "validation_data_path": None},
             )
         ],
     ),
