@@ -32,7 +32,6 @@ def _splits(path: str) -> dict[str, str]:
 
 
 FRAMENET = _splits("framenet_v17#{split}")
-FRAMENET_DEV = {"dev": FRAMENET["dev"]}
 ENGLISH = _splits(DATA + "/up-1.0/UP_English-EWT/en_ewt-up-{split}.conllu")
 SEQUOIA = _splits(
     DATA + "/up-2.0/UP_French-Sequoia/fr_sequoia-up-{split}.conllup#"
@@ -100,7 +99,7 @@ def _small(name: str, label: str, settings: dict[str, Any], seeds: int = 1) -> l
 
 
 def _trial(name: str, label: str, settings: dict[str, Any]) -> Run:
-    return _small(name, label, settings)[0]._replace(data=FRAMENET_DEV)
+    return _small(name, label, settings)[0]._replace(data={"dev": FRAMENET["dev"]})
 
 
 def _crf(**settings: Any) -> dict[str, Any]:
