@@ -23,8 +23,8 @@ from benchmarks.common import (
     seconds,
     train_on,
 )
+from fsrl_plugins.modules.crf.span_crf import SpanCrf
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
-from fsrl_plugins.modules.span_crf import SpanCrf
 from fsrl_plugins.predictors import FramePredictor
 from fsrl_plugins.training import ReleaseMemory
 from tests.literal.crf import LiteralCrf

@@ -43,7 +43,7 @@ class FrameComponent:
     def pipe(self, docs: Iterable[Doc], **options: Any) -> Iterator[Doc]:
         """Batches by length across documents, whatever `batch_size` is."""
         from fsrl_plugins.formats.jsonl import frames_json
-        from fsrl_plugins.formats.spacy_syntax import sentences_of
+        from fsrl_plugins.text.spacy_syntax import sentences_of
 
         waiting, ahead = tee(docs)
         results = self._predictor.label_documents(map(sentences_of, ahead))

@@ -18,7 +18,7 @@ from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.files import replacing, staged
 from fsrl_plugins.logs import quieten
 from fsrl_plugins.predictors import load
-from fsrl_plugins.predictors.files import FilePredictions
+from fsrl_plugins.predictors.file_predictions import FilePredictions
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from allennlp.commands import Subcommand
 
 from fsrl_plugins.commands.common import NewCommand, positive
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.metrics.files import Output, read_outputs
+from fsrl_plugins.metrics.outputs import Output, read_outputs
 from fsrl_plugins.metrics.significance import almost_stochastic_dominance, f1_of, paired_test
 
 _CONFIDENCE = 0.95

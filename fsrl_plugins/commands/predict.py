@@ -27,7 +27,7 @@ from fsrl_plugins.formats.conll import rewrite_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.files import STANDARD_INPUT, replacing
 from fsrl_plugins.predictors import FramePredictor
-from fsrl_plugins.predictors.files import FilePredictions
+from fsrl_plugins.predictors.file_predictions import FilePredictions
 from fsrl_plugins.predictors.frames import GIVEN
 
 

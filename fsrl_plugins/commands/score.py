@@ -5,7 +5,7 @@ from allennlp.commands import Subcommand
 
 from fsrl_plugins.commands.common import NewCommand
 from fsrl_plugins.metrics.breakdown import break_down
-from fsrl_plugins.metrics.files import read_outputs
+from fsrl_plugins.metrics.outputs import read_outputs
 
 
 @Subcommand.register("score")

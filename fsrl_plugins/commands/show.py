@@ -7,7 +7,7 @@ from fsrl_plugins.commands.common import NewCommand, refuse_to_overwrite, utf8_s
 from fsrl_plugins.formats.alignment import align
 from fsrl_plugins.formats.files import replacing
 from fsrl_plugins.formats.passages import read_passages
-from fsrl_plugins.metrics.files import is_dependency_srl
+from fsrl_plugins.metrics.outputs import is_dependency_srl
 from fsrl_plugins.views import cards, html, terminal
 
 

@@ -15,13 +15,13 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.conll import read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
-from fsrl_plugins.formats.lemmas import lemmas_of
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.transition_parser.senses import sense_label
 from fsrl_plugins.propositions import Proposition, propositions_of
+from fsrl_plugins.text.lemmas import lemmas_of
+from fsrl_plugins.text.windows import cut_into_windows, part_of, share_frames
 from fsrl_plugins.transitions import Action, Order, oracle
 from fsrl_plugins.trees import depths
-from fsrl_plugins.windows import cut_into_windows, part_of, share_frames
 
 # Each predicate takes a step for every word, so time grows with the square of a sentence.
 MAX_WORDS = 1000

@@ -6,7 +6,7 @@ from more_itertools import constrained_batches
 from torch import Tensor
 
 from fsrl_plugins.modules import PADDING
-from fsrl_plugins.wordpieces import Wordpieces
+from fsrl_plugins.text.wordpieces import Wordpieces
 
 
 @TokenIndexer.register("contextual")

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from fsrl_plugins.lexicon import FrameEntry, Phrase
-from fsrl_plugins.modules.cross_encoder import Marker
-from fsrl_plugins.wordpieces import Wordpieces
+from fsrl_plugins.modules.crf.cross_encoder import Marker
+from fsrl_plugins.text.wordpieces import Wordpieces
 
 
 class Description(NamedTuple):

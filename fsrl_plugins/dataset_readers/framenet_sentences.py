@@ -9,8 +9,8 @@ from fsrl_plugins.annotations import Sentence
 from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.frame_reader import FrameReader
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.windows import Window, cut_into_windows, share_frames
-from fsrl_plugins.wordpieces import Wordpieces
+from fsrl_plugins.text.windows import Window, cut_into_windows, share_frames
+from fsrl_plugins.text.wordpieces import Wordpieces
 
 # FrameNet and typeset text spell these differently, so the encoder gets one spelling of each.
 _WORDS = {"``": '"', "''": '"', "`": "'", "-LRB-": "(", "-RRB-": ")"}

@@ -8,8 +8,8 @@ from fsrl_plugins.dataset_readers.descriptions import Describer
 from fsrl_plugins.dataset_readers.frame_indexer import FrameIndexer
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.lexicon import FrameEntry
-from fsrl_plugins.modules.cross_encoder import Marker
-from fsrl_plugins.wordpieces import Wordpieces
+from fsrl_plugins.modules.crf.cross_encoder import Marker
+from fsrl_plugins.text.wordpieces import Wordpieces
 
 
 @FrameIndexer.register("cross_encoder")

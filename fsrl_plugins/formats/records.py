@@ -7,7 +7,7 @@ from typing import Any, Optional, TypeAlias
 
 from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.text import cut_words, spans_of_joined, split_sentences, split_words
+from fsrl_plugins.text.splitting import cut_words, spans_of_joined, split_sentences, split_words
 
 Record: TypeAlias = dict[str, Any]
 

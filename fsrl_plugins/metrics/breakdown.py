@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from fsrl_plugins.annotations import Sentence
-from fsrl_plugins.metrics.files import Output
 from fsrl_plugins.metrics.matches import Matches
+from fsrl_plugins.metrics.outputs import Output
 from fsrl_plugins.metrics.verdicts import Filled, Kind, judge
 
 _EDGES = (0, 1, 2, 3, 5, 8, 16)

@@ -3,10 +3,10 @@
 from fsrl_plugins.models.arbitrary_order_crf import ArbitraryOrderCrf
 from fsrl_plugins.models.frame_parser import FrameParser
 from fsrl_plugins.models.transition_parser import TransitionParser
-from fsrl_plugins.modules.character_cnn import CharacterCnn
-from fsrl_plugins.modules.contextual_embedder import ContextualEmbedder
-from fsrl_plugins.modules.cross_encoder import CrossEncoder
-from fsrl_plugins.modules.elmo_embedder import ArchivedElmo
+from fsrl_plugins.modules.crf.cross_encoder import CrossEncoder
+from fsrl_plugins.modules.transition_parser.character_cnn import CharacterCnn
+from fsrl_plugins.modules.transition_parser.contextual_embedder import ContextualEmbedder
+from fsrl_plugins.modules.transition_parser.elmo_embedder import ArchivedElmo
 
 __all__ = [
     "ArbitraryOrderCrf",

@@ -14,9 +14,9 @@ from fsrl_plugins.metrics import ExactMatchF1
 from fsrl_plugins.models.arguments import arguments_of
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.crf.span_crf import SpanCrf
+from fsrl_plugins.modules.crf.span_decoding import decode_spans
 from fsrl_plugins.modules.frame_encoder import FrameEncoder
-from fsrl_plugins.modules.span_crf import SpanCrf
-from fsrl_plugins.modules.span_decoding import decode_spans
 
 
 @Model.register("arbitrary_order_crf")

@@ -1,6 +1,6 @@
 from fsrl_plugins.annotations import Argument, Sentence
 from fsrl_plugins.lexicon import FrameEntry
-from fsrl_plugins.modules.span_decoding import RoleSpan
+from fsrl_plugins.modules.crf.span_decoding import RoleSpan
 
 
 def arguments_of(

@@ -13,21 +13,21 @@ from torch import Tensor
 
 from fsrl_plugins.annotations import Frame, join_adjacent
 from fsrl_plugins.formats.lexicons import stored_lexicon
-from fsrl_plugins.lexical_units import LexicalUnits
 from fsrl_plugins.metrics import FrameParsingScores
 from fsrl_plugins.models.arguments import arguments_of
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.crf.span_crf import SpanCrf
+from fsrl_plugins.modules.crf.span_decoding import RoleSpan, decode_likely_spans
+from fsrl_plugins.modules.crf.span_distributions import SpanDistribution
 from fsrl_plugins.modules.frame_encoder import FrameEncoder
-from fsrl_plugins.modules.frame_parser.frame_chooser import FrameChooser
-from fsrl_plugins.modules.frame_parser.one_pass_encoder import OnePassEncoder
-from fsrl_plugins.modules.frame_parser.targets import Target, TargetFinder, Targets
 from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import use_int8
-from fsrl_plugins.modules.span_crf import SpanCrf
-from fsrl_plugins.modules.span_decoding import RoleSpan, decode_likely_spans
-from fsrl_plugins.modules.span_distributions import SpanDistribution
-from fsrl_plugins.windows import Window
+from fsrl_plugins.modules.one_pass.frame_chooser import FrameChooser
+from fsrl_plugins.modules.one_pass.one_pass_encoder import OnePassEncoder
+from fsrl_plugins.modules.one_pass.targets import Target, TargetFinder, Targets
+from fsrl_plugins.text.lexical_units import LexicalUnits
+from fsrl_plugins.text.windows import Window
 
 # Roles are labelled for so many (target, word) pairs at a time, which bounds memory.
 _PAIRS_AT_A_TIME = 4096

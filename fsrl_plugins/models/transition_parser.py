@@ -21,7 +21,7 @@ from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
 from fsrl_plugins.modules.transition_parser.search import BeamSearch, Parse
 from fsrl_plugins.modules.transition_parser.senses import PredicateLabeler
 from fsrl_plugins.modules.transition_parser.states import Sentences
-from fsrl_plugins.modules.word_encoder import WordEncoder
+from fsrl_plugins.modules.transition_parser.word_encoder import WordEncoder
 from fsrl_plugins.transitions import Action, Order
 
 

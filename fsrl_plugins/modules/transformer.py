@@ -14,7 +14,7 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.dropout import use_quick_dropout
 from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import Int8Linear, predicts_on_cpu
-from fsrl_plugins.wordpieces import from_pretrained
+from fsrl_plugins.text.wordpieces import from_pretrained
 
 _CONFIG = "transformer.json"
 

@@ -14,9 +14,9 @@ from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.records import Record, parse_record
-from fsrl_plugins.formats.spacy_syntax import SpacySyntax
 from fsrl_plugins.predictors.lanes import Map, lanes
 from fsrl_plugins.predictors.parse import Parse
+from fsrl_plugins.text.spacy_syntax import SpacySyntax
 
 # How far to read ahead, in batches: enough to sort by length, and a bound on memory.
 _BATCHES_AHEAD = 16

@@ -6,7 +6,7 @@ from typing import Any
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import joined
 from fsrl_plugins.formats.records import Record, parse_record
-from fsrl_plugins.metrics.files import is_dependency_srl
+from fsrl_plugins.metrics.outputs import is_dependency_srl
 from fsrl_plugins.views import cards, html
 
 _SPAN = ("text", "start", "end")

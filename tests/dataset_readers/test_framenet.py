@@ -7,7 +7,7 @@ from transformers import AutoTokenizer
 
 from fsrl_plugins.dataset_readers import FrameNetReader, LengthSampler, PairIndexer
 from fsrl_plugins.formats.records import parse_record
-from fsrl_plugins.modules.cross_encoder import Marker
+from fsrl_plugins.modules.crf.cross_encoder import Marker
 from tests.support import FRAMENET, TINY_BERT
 
 MARKS = dict(zip(Marker, ["<t>", "</t>", "<f>", "</f>", "<r>", "</r>"], strict=True))

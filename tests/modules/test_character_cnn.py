@@ -1,7 +1,7 @@
 import torch
 from allennlp.data import Vocabulary
 
-from fsrl_plugins.modules.character_cnn import CharacterCnn
+from fsrl_plugins.modules.transition_parser.character_cnn import CharacterCnn
 
 
 def test_it_equals_a_convolution_over_each_word_alone():

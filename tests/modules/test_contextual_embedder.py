@@ -3,8 +3,8 @@ from allennlp.data import Batch, Instance, Token, Vocabulary
 from allennlp.data.fields import TextField
 
 from fsrl_plugins.dataset_readers import ContextualIndexer
-from fsrl_plugins.modules.contextual_embedder import ContextualEmbedder
 from fsrl_plugins.modules.transformer import Transformer
+from fsrl_plugins.modules.transition_parser.contextual_embedder import ContextualEmbedder
 from tests.support import TINY_BERT
 
 

@@ -5,9 +5,9 @@ import torch
 from torch import nn
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
-from fsrl_plugins.modules.frame_parser.lexicon_embedder import LexiconEmbedder
-from fsrl_plugins.modules.frame_parser.mixer import MixerLayer, Packing
 from fsrl_plugins.modules.int8 import Int8Linear, restore_weights, shrink_weights, use_int8
+from fsrl_plugins.modules.one_pass.lexicon_embedder import LexiconEmbedder
+from fsrl_plugins.modules.one_pass.mixer import MixerLayer, Packing
 
 
 def test_the_packed_layer_equals_torchs_on_each_row_alone():

@@ -7,7 +7,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from fsrl_plugins.modules.lstms import BiLstm, Pusher, StackLstm
-from fsrl_plugins.modules.tree_lstm import TreeLstm
+from fsrl_plugins.modules.transition_parser.tree_lstm import TreeLstm
 from fsrl_plugins.trees import depths
 from tests.generators import random_heads
 from tests.literal.parser import bilstm

@@ -2,11 +2,11 @@ import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
 
+from fsrl_plugins.modules.crf.full_factor import product_of_others
+from fsrl_plugins.modules.crf.span_crf import SpanCrf
+from fsrl_plugins.modules.crf.span_decoding import decode_likely_spans, decode_spans
+from fsrl_plugins.modules.crf.span_distributions import logcumsumexp
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
-from fsrl_plugins.modules.full_factor import product_of_others
-from fsrl_plugins.modules.span_crf import SpanCrf
-from fsrl_plugins.modules.span_decoding import decode_likely_spans, decode_spans
-from fsrl_plugins.modules.span_distributions import logcumsumexp
 from tests.literal.crf import LiteralCrf, dense_message, list_spans, literal_mean_field
 
 

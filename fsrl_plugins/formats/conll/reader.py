@@ -15,7 +15,7 @@ from fsrl_plugins.formats.conll.layouts import (
     read_with_layout,
 )
 from fsrl_plugins.formats.conll.tables import Table, read_tables, split_pair
-from fsrl_plugins.formats.text import spans_of_joined
+from fsrl_plugins.text.splitting import spans_of_joined
 from fsrl_plugins.trees import depths
 
 

@@ -7,7 +7,7 @@ from typing import Optional
 from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.framenet.xml import Element, File, attribute
-from fsrl_plugins.formats.text import split_on_spaces
+from fsrl_plugins.text.splitting import split_on_spaces
 
 
 def read_sentence(

@@ -3,8 +3,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from fsrl_plugins.lexical_units import MATCH_KINDS
 from fsrl_plugins.modules.dropout import Dropout
+from fsrl_plugins.text.lexical_units import MATCH_KINDS
 
 
 class FrameChooser(nn.Module):

@@ -1,7 +1,7 @@
 import pytest
 
-from fsrl_plugins.lexical_units import REACH, LexicalUnits
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
+from fsrl_plugins.text.lexical_units import REACH, LexicalUnits
 
 NAMES = ["give.v", "give up.v", "brush [hair].v", "know-how.n", "hot spot.n", "stun.v", "big.a"]
 UNITS = LexicalUnits(Lexicon.of(FrameEntry(name, {}, (), (name,)) for name in NAMES))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from fsrl_plugins.modules.full_factor import product_of_others
+from fsrl_plugins.modules.crf.full_factor import product_of_others
 
 
 class CoverageTerms(NamedTuple):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from fsrl_plugins.modules.dropout import Dropout
 from fsrl_plugins.modules.lstms import BiLstm
-from fsrl_plugins.modules.tree_lstm import TreeLstm
+from fsrl_plugins.modules.transition_parser.tree_lstm import TreeLstm
 
 
 class WordEncoder(nn.Module, FromParams):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from fsrl_plugins.modules.span_distributions import SpanDistribution
+from fsrl_plugins.modules.crf.span_distributions import SpanDistribution
 
 # How many of its best spans a role may fall back on, when another role has taken their words.
 CANDIDATES = 4

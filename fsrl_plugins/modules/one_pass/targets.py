@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from fsrl_plugins.lexical_units import HINT_BITS, REACH
 from fsrl_plugins.modules.dropout import Dropout
+from fsrl_plugins.text.lexical_units import HINT_BITS, REACH
 
 
 class Target(NamedTuple):

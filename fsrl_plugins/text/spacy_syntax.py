@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Token
 
 from fsrl_plugins.annotations import Sentence, Span, Syntax
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.text import split_sentences
+from fsrl_plugins.text.splitting import split_sentences
 
 
 class SpacySyntax:

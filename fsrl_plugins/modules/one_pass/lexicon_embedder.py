@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
-from fsrl_plugins.wordpieces import Wordpieces
+from fsrl_plugins.text.wordpieces import Wordpieces
 
 _TEXT_DIM = 64
 _DEFINITION_WORDS = 40

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fsrl_plugins.windows import cut_into_windows
+from fsrl_plugins.text.windows import cut_into_windows
 
 
 @given(st.lists(st.integers(1, 16), min_size=1, max_size=150), st.integers(16, 200))

@@ -7,10 +7,15 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
-from fsrl_plugins.modules.coverage_factor import CoverageFactor, CoverageTerms
+from fsrl_plugins.modules.crf.coverage_factor import CoverageFactor, CoverageTerms
+from fsrl_plugins.modules.crf.full_factor import FactorTerms, FullFactor
+from fsrl_plugins.modules.crf.span_distributions import (
+    Mixture,
+    Pointers,
+    SpanDistribution,
+    SpanSoftmax,
+)
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
-from fsrl_plugins.modules.full_factor import FactorTerms, FullFactor
-from fsrl_plugins.modules.span_distributions import Mixture, Pointers, SpanDistribution, SpanSoftmax
 
 Factor = FactorTerms | CoverageTerms
 

@@ -9,12 +9,12 @@ from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.dropout import Dropout
 from fsrl_plugins.modules.frame_encoder import EncodedTargets, FrameEncoder
-from fsrl_plugins.modules.frame_parser.lexicon_embedder import LexiconEmbedder
-from fsrl_plugins.modules.frame_parser.mixer import MixerLayer, Packing
-from fsrl_plugins.modules.frame_parser.targets import Targets
 from fsrl_plugins.modules.lstms import BiLstm
+from fsrl_plugins.modules.one_pass.lexicon_embedder import LexiconEmbedder
+from fsrl_plugins.modules.one_pass.mixer import MixerLayer, Packing
+from fsrl_plugins.modules.one_pass.targets import Targets
 from fsrl_plugins.modules.transformer import Transformer
-from fsrl_plugins.wordpieces import Wordpieces
+from fsrl_plugins.text.wordpieces import Wordpieces
 
 _FARTHEST = 24
 

@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-from fsrl_plugins.formats.text import split_sentences, split_words
+from fsrl_plugins.text.splitting import split_sentences, split_words
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Plain text to sentences, words, lemmas, shapes, windows and wordpieces."""
