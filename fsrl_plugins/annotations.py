@@ -3,8 +3,17 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple, Optional
+
+
+class Task(StrEnum):
+    """A kind of annotation. Each is scored and drawn in its own way."""
+
+    FRAMES = "frames"
+    PROPBANK = "propbank"
+    DEPENDENCY = "dependency"
 
 
 class Span(NamedTuple):
@@ -19,12 +28,23 @@ class Argument:
     role: str
     span: Span
     score: float = 1.0
+    core: Optional[bool] = None
+    description: Optional[str] = None
+
+
+class Grammar(NamedTuple):
+    """A target's dictionary form and universal tag, and what qualifies it."""
+
+    lemma: str
+    pos: str
+    negated: bool
+    modal: Optional[str]
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
     """
-    A target, with what is known of it. For dependency SRL, `name` is the predicate's sense.
+    A target, with what is known of it. In PropBank, `name` is the predicate's sense.
 
     `target` has several pieces where it is discontinuous. `arguments` is `None` where the roles
     are unlabelled, and empty where there are none.
@@ -34,6 +54,8 @@ class Frame:
     name: Optional[str] = None
     arguments: Optional[tuple[Argument, ...]] = None
     score: float = 1.0
+    task: Optional[Task] = None
+    grammar: Optional[Grammar] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +75,8 @@ class Sentence:
     The `words` of one sentence. `text` is the user's whole string, so it may be a document.
 
     `frames` is `None` where the targets are not known. An exemplar labels one target among many,
-    so it lacks `all_targets`. `place` is for error messages.
+    so it lacks `all_targets`. `task` is what its file's format holds, for the frames that name
+    none. `place` is for error messages.
     """
 
     text: str
@@ -62,6 +85,13 @@ class Sentence:
     syntax: Syntax = Syntax()
     place: str = field(default="", compare=False)
     all_targets: bool = True
+    task: Optional[Task] = None
+
+    def frames_of(self, task: Task, default: Task) -> Optional[tuple[Frame, ...]]:
+        """`None` where that task's targets are not known. Frames of no task are the `default`'s."""
+        unmarked = self.task or default
+        own = tuple(frame for frame in self.frames or () if (frame.task or unmarked) is task)
+        return own if own or (self.frames == () and unmarked is task) else None
 
     @property
     def tokens(self) -> list[str]:

@@ -1,10 +1,10 @@
-"""What makes an archive self-contained, and how one is opened."""
+"""Finds an archive, and opens it safely."""
 
 import gzip
 import json
 import tarfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Optional
@@ -12,55 +12,24 @@ from typing import Optional
 from allennlp.common.file_utils import cached_path
 from allennlp.models.archival import CONFIG_NAME, extracted_archive
 
+from fsrl_plugins.annotations import Task
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.files import staged
 
-FORMAT_VERSION = 1
-ASSETS = "assets"
-SHIPPED = Path(__file__).with_name("pretrained")
+SHIPPED = Path(__file__).with_name("pretrained") / "frames-en.tar.gz"
+# One archive serves each of these names, with that task as its default.
+SHIPPED_NAMES = {"frames-en": Task.FRAMES, "propbank-en": Task.PROPBANK}
 MAX_GIGABYTES, MAX_FILES = 32, 10_000
 
 
-class Assets:
-    """
-    The files that a model needs beside config, vocabulary and weights: a lexicon, a tokenizer.
-
-    Training makes each from its source and keeps it in the run folder, and so in the archive.
-    After that the source is never asked again.
-    """
-
-    def __init__(self, serialization_dir: Optional[str]) -> None:
-        self._run = None if serialization_dir is None else Path(serialization_dir)
-        stamp = self.get("format.json", lambda: json.dumps({"version": FORMAT_VERSION}))
-        if (version := json.loads(stamp)["version"]) != FORMAT_VERSION:
-            raise InputError(
-                f"the model has format {version}, and this release reads format "
-                f"{FORMAT_VERSION}; upgrade fsrl_plugins"
-            )
-
-    def get(self, name: str, make: Callable[[], str]) -> str:
-        path = self.file(name, lambda path: path.write_text(make(), encoding="utf-8"))
-        return make() if path is None else path.read_text(encoding="utf-8")
-
-    def file(self, name: str, write: Callable[[Path], object]) -> Optional[Path]:
-        """`None` outside a run, where there is nowhere to keep it."""
-        if self._run is None:
-            return None
-        path = self._run / ASSETS / name
-        if not path.exists():
-            if (self._run / "weights.th").exists():
-                raise InputError(f"the archive is damaged: it lacks {ASSETS}/{name}")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with staged(path) as partial:
-                write(partial)
-        return path
+def shipped_task(archive: str | Path) -> Optional[Task]:
+    """The task of a shipped model's name. A file of that name comes first."""
+    return None if Path(archive).is_file() else SHIPPED_NAMES.get(str(archive))
 
 
 def locate(archive: str | Path) -> Path:
-    """A path, a URL, or the name of a model that ships. A file of that name comes first."""
-    shipped = {path.name.removesuffix(".tar.gz"): path for path in SHIPPED.glob("*.tar.gz")}
-    if str(archive) in shipped and not Path(archive).is_file():
-        return shipped[str(archive)]
+    """A path, a URL, or the name of a model that ships."""
+    if shipped_task(archive) is not None:
+        return SHIPPED
     with _opening(archive):
         return Path(cached_path(archive))
 
@@ -73,6 +42,11 @@ def unpacked(archive: str | Path) -> Iterator[Path]:
         if not folder.is_dir():
             folder = Path(stack.enter_context(extracted_archive(folder)))
         check_config(folder, archive)
+        if (task := shipped_task(archive)) is not None:
+            config = json.loads((folder / CONFIG_NAME).read_bytes())
+            for reader in ("dataset_reader", "validation_dataset_reader"):
+                config[reader]["tasks"] = [task]
+            (folder / CONFIG_NAME).write_text(json.dumps(config))
         yield folder
 
 

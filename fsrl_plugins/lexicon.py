@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple, Optional
 
@@ -20,7 +20,8 @@ class Phrase(NamedTuple):
 class FrameEntry:
     """
     `roles` maps each role to its core type, in the order of the lexicon. `role_parents` maps a
-    role to the (frame, role) pairs that it takes after.
+    role to the (frame, role) pairs that it inherits from. A PropBank role set is a frame too, and
+    `role_functions` has its roles' function tags, such as PAG for an agent.
     """
 
     name: str
@@ -29,6 +30,7 @@ class FrameEntry:
     lexical_units: tuple[str, ...] = ()
     role_definitions: dict[str, str] = field(default_factory=dict)
     role_parents: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    role_functions: dict[str, str] = field(default_factory=dict)
 
     def weight(self, role: str) -> float:
         """What a span of `role` counts for in published FrameNet scores."""
@@ -49,7 +51,7 @@ class Lexicon(dict[str, FrameEntry]):
         return self[name]
 
     def ancestors(self, frame: str, role: str) -> list[tuple[str, str]]:
-        """The role itself, then all that it takes after, nearest first."""
+        """The role itself, then all that it inherits from, nearest first."""
         found = [(frame, role)]
         for frame, role in found:
             for parent in self[frame].role_parents.get(role, ()):
@@ -58,7 +60,7 @@ class Lexicon(dict[str, FrameEntry]):
         return found
 
     def to_json(self) -> str:
-        return json.dumps([asdict(entry) for entry in self.values()])
+        return json.dumps([vars(entry) for entry in self.values()])
 
     @classmethod
     def from_json(cls, text: str) -> "Lexicon":
@@ -73,6 +75,7 @@ class Lexicon(dict[str, FrameEntry]):
                     role: [(frame, name) for frame, name in parents]
                     for role, parents in entry.get("role_parents", {}).items()
                 },
+                entry.get("role_functions", {}),
             )
             for entry in json.loads(text)
         )

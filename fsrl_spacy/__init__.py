@@ -31,11 +31,12 @@ class FrameComponent:
         name: str,
         model: str = "frames-en",
         cuda_device: Optional[int] = None,
+        tasks: Optional[list[str]] = None,
     ) -> None:
         import fsrl_plugins
 
         self.name = name
-        self._predictor = fsrl_plugins.load(model, cuda_device)
+        self._predictor = fsrl_plugins.load(model, cuda_device, tasks=tasks)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

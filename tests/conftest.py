@@ -8,7 +8,7 @@ import torch
 from hypothesis import settings
 from tqdm import tqdm
 
-from tests.support import FIXTURES, ROOT, SMALL_PARSER, train, train_frame_parser
+from tests.support import FIXTURES, ROOT, SMALL_PARSER, train, train_frame_parser, train_propbank
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -31,7 +31,7 @@ def _seeded_and_in_the_checkout(monkeypatch):
     torch.manual_seed(0)
     monkeypatch.chdir(ROOT)
     for name in list(os.environ):
-        if name.startswith("FSRL_") and name not in ("FSRL_CORPORA", "FSRL_SCORED_SPANISH"):
+        if name.startswith("FSRL_") and name not in ("FSRL_CORPORA", "FSRL_SCORED"):
             monkeypatch.delenv(name)
 
 
@@ -43,6 +43,13 @@ def corpora():
 
 
 @pytest.fixture(scope="session")
+def scored():
+    if not os.environ.get("FSRL_SCORED"):
+        pytest.skip("FSRL_SCORED does not name the files that the official scorers scored")
+    return Path(os.environ["FSRL_SCORED"])
+
+
+@pytest.fixture(scope="session")
 def crf_archive(tmp_path_factory):
     return train("demo", tmp_path_factory.mktemp("crf"))
 
@@ -50,6 +57,11 @@ def crf_archive(tmp_path_factory):
 @pytest.fixture(scope="session")
 def frame_parser_archive(tmp_path_factory):
     return train_frame_parser(tmp_path_factory.mktemp("frame_parser"), 12)
+
+
+@pytest.fixture(scope="session")
+def propbank_archive(tmp_path_factory):
+    return train_propbank(tmp_path_factory.mktemp("propbank"), 14)
 
 
 def _parser(config, folder):

@@ -16,6 +16,7 @@ import fsrl_plugins  # noqa: F401
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "fixtures"
 FRAMENET = str(FIXTURES / "framenet")
+PROPBANK = FIXTURES / "propbank"
 TINY_BERT = str(FIXTURES / "tiny_bert")
 SMALL_PARSER = {
     "model.encoder.hidden_dim": 24,
@@ -24,9 +25,9 @@ SMALL_PARSER = {
     "data_loader.batch_sampler.batch_size": 16,
 }
 SMALL_FRAME_PARSER = {
-    "model.encoder.hidden_dim": 32,
-    "model.crf.hidden_dim": 32,
-    "model.crf.rank": 8,
+    "model.frames.hidden_dim": 32,
+    "model.frames.crf.hidden_dim": 32,
+    "model.frames.crf.rank": 8,
     "data_loader.batch_sampler.batch_size": 16,
     "trainer.no_grad": [],
     "trainer.optimizer.lr": 5e-3,
@@ -91,6 +92,32 @@ def train_frame_parser(folder, epochs, **variables):
     data = {"FSRL_TRAIN": f"{FRAMENET}#train", "FSRL_LEXICON": FRAMENET, "FSRL_ENCODER": TINY_BERT}
     settings = {**SMALL_FRAME_PARSER, "trainer.num_epochs": epochs}
     return train("frame_parser_fn17", folder, settings, **data | variables)
+
+
+def train_propbank(folder, epochs, overrides=None, config="propbank_ewt", **variables):
+    data = {f"FSRL_{name.upper()}": PROPBANK / f"{name}.gold_conll" for name in ("train", "dev")}
+    data |= {"FSRL_ROLE_SETS": PROPBANK / "frames", "FSRL_ENCODER": TINY_BERT}
+    settings = {key: value for key, value in SMALL_FRAME_PARSER.items() if "frames" not in key}
+    settings |= {"model.propbank.hidden_dim": 32, "model.propbank.role_set_dim": 8}
+    settings |= {"model.grammar.hidden_dim": 16, "trainer.num_epochs": epochs}
+    return train(config, folder, settings | (overrides or {}), **data | variables)
+
+
+def train_both_tasks(folder, epochs):
+    mixture = {"streamed": str(PROPBANK / "train.gold_conll"), "mixed_in": f"{FRAMENET}#train"}
+    settings = {
+        "train_data_path": mixture | {"share": 0.5},
+        "model.frames": {
+            "lexicon": FRAMENET,
+            "hidden_dim": 32,
+            "crf": {"hidden_dim": 32, "rank": 8},
+        },
+        "model.encoder.own_layers": 1,
+        "validation_data_path": None,
+    }
+    for reader in ("dataset_reader", "validation_dataset_reader"):
+        settings |= {f"{reader}.lexicon": FRAMENET, f"{reader}.tasks": ["frames", "propbank"]}
+    return train_propbank(folder, epochs, settings)
 
 
 def one_error_of_each_kind(folder):

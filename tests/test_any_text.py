@@ -23,7 +23,7 @@ TEXTS = [
     "\u200b",
     "sold " + "and so on " * 90,
 ]
-FINDERS = ["frame_parser_archive", "raw_text_archive"]
+FINDERS = ["frame_parser_archive", "propbank_archive", "raw_text_archive"]
 
 
 def check(parse, key):
@@ -34,7 +34,7 @@ def check(parse, key):
 
 @pytest.mark.parametrize("archive", ["crf_archive", *FINDERS])
 def test_with_a_given_target(request, archive):
-    target = {"start": 0, "end": 1, "frame": "Commerce_sell"}
+    target = {"start": 0, "end": 1, "frame": "sell.01" if "prop" in archive else "Commerce_sell"}
     inputs = [{"sentence": text, "targets": [target]} for text in TEXTS]
     for parse in load(request.getfixturevalue(archive)).predict_batch_json(inputs):
         assert len(parse["frames"]) == 1

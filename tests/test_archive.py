@@ -68,11 +68,11 @@ def test_training_after_loading_an_archive_starts_from_the_pretrained_weights(
 @pytest.mark.parametrize("archive", ["crf_archive", "parser_archive", "frame_parser_archive"])
 def test_every_model_records_its_format(request, archive):
     with tarfile.open(request.getfixturevalue(archive)) as tar:
-        assert json.load(tar.extractfile("assets/format.json")) == {"version": 1}
+        assert json.load(tar.extractfile("assets/format.json")) == {"version": 2}
 
 
 def test_a_newer_format_is_refused(edited):
-    assert "format 2" in edited("assets/format.json", lambda _: b'{"version": 2}')
+    assert "format 3" in edited("assets/format.json", lambda _: b'{"version": 3}')
 
 
 @pytest.mark.parametrize("name", ["format", "lexicon", "wordpieces", "transformer"])
@@ -103,27 +103,6 @@ def test_a_cut_or_missing_archive_gets_one_line(tmp_path, crf_archive):
     (tmp_path / "cut.tar.gz").write_bytes(crf_archive.read_bytes()[:50_000])
     for path in (tmp_path / "cut.tar.gz", tmp_path / "nowhere", INPUT):
         assert "cannot open this model archive" in allennlp("predict", path, INPUT).error
-
-
-@pytest.mark.parametrize(
-    ("name", "data"),
-    [
-        ("crf", "input.jsonl"),
-        ("frame_parser", "input.jsonl"),
-        ("transition", "conll/up1-english-dev.conllu"),
-    ],
-)
-def test_archives_of_format_1_still_give_their_output(name, data):
-    def flat(lines):
-        frames = (frame for line in lines for frame in line["frames"])
-        return [
-            {"frame": frame["frame"], **each} for frame in frames for each in frame["arguments"]
-        ]
-
-    stored = FIXTURES / "archives" / f"{name}-format-1"
-    expected = map(json.loads, stored.with_suffix(".jsonl").read_text().splitlines())
-    found = allennlp("predict", stored.with_suffix(".tar.gz"), FIXTURES / data).lines
-    assert flat(found) == [pytest.approx(each, abs=0.02) for each in flat(expected)] != []
 
 
 def test_a_changed_byte_is_refused(tmp_path, crf_archive):

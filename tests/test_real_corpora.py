@@ -1,12 +1,11 @@
 """Counts on the real corpora. docs/development.md says how to lay them out."""
 
-import os
-
 import pytest
 
 from fsrl_plugins.formats.conll import read_conll, rewrite_conll
 from fsrl_plugins.formats.framenet import Release, read_framenet, read_lexicon
-from fsrl_plugins.metrics import DependencySrlScores
+from fsrl_plugins.formats.propbank import read_propbank, read_role_sets, rewrite_propbank
+from fsrl_plugins.metrics import DependencySrlScores, SpanSrlScores
 from fsrl_plugins.propositions import propositions_of
 from fsrl_plugins.transitions import Order, oracle, replay
 from tests.support import allennlp
@@ -96,16 +95,44 @@ def test_each_conll_file_is_read_replayed_and_written(corpora, tmp_path, name):
     assert list(read_conll("#".join([str(tmp_path / "out"), *rest]))) == sentences
 
 
-def test_semantic_f1_has_the_official_scorers_counts(corpora):
-    if not (system := os.environ.get("FSRL_SCORED_SPANISH")):
-        pytest.skip("FSRL_SCORED_SPANISH does not name the file that eval09.pl scored")
+def test_semantic_f1_has_the_official_scorers_counts(corpora, scored):
+    system = str(scored / "spanish-trial-system.txt")
     metric = DependencySrlScores()
     for found, gold in zip(read_conll(system), read_conll(str(corpora / SPANISH)), strict=True):
         metric(found.frames, gold.frames)
-    assert vars(metric.arcs) == {"correct": 312, "predicted": 460, "gold": 406}
-    assert vars(metric.semantic) == {
+    assert vars(metric.arguments) == {"correct": 312, "predicted": 460, "gold": 406}
+    assert vars(metric.official) == {
         "correct": 312 + 150,
         "predicted": 460 + 191,
         "gold": 406 + 190,
     }
     assert round(allennlp("score", corpora / SPANISH, system).json["semantic_f1"], 4) == 0.7410
+
+
+@pytest.mark.parametrize(
+    ("split", "expected"),
+    [("train", (12542, 40482, 81383)), ("dev", (1974, 4977, 9580)), ("test", (2062, 4799, 9329))],
+)
+def test_each_file_of_spans_is_read_and_written(corpora, tmp_path, split, expected):
+    path = str(corpora / f"propbank/ewt.{split}.gold_conll")
+    sentences = list(read_propbank(path))
+    frames = [frame for sentence in sentences for frame in sentence.frames]
+    assert (len(sentences), len(frames), sum(len(each.arguments) for each in frames)) == expected
+    (tmp_path / "out").write_text("".join(rewrite_propbank(path, sentences)), encoding="utf-8")
+    assert list(read_propbank(str(tmp_path / "out"))) == sentences
+
+
+def test_the_role_sets(corpora):
+    role_sets = read_role_sets(str(corpora / "propbank"))
+    assert len(role_sets) == 10687 + 6  # Six light verbs have no role set of their own.
+    assert role_sets["sell.01"].role_definitions["ARG2"] == "Buyer"
+    assert role_sets["sell.01"].lexical_units == ("sell.v", "sale.n", "selling.n")
+
+
+def test_span_f1_has_the_official_scorers_counts(scored):
+    gold, system = (str(scored / f"ewt-400-{name}.gold_conll.gz") for name in ("gold", "system"))
+    metric = SpanSrlScores()
+    for found, wanted in zip(read_propbank(system), read_propbank(gold), strict=True):
+        metric(found.frames, wanted.frames)
+    assert vars(metric.official) == {"correct": 2035, "predicted": 2445, "gold": 2527}
+    assert round(allennlp("score", gold, system).json["span_f1"], 4) == 0.8186

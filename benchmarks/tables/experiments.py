@@ -104,7 +104,7 @@ def _trial(name: str, label: str, settings: dict[str, Any]) -> Run:
 
 def _crf(**settings: Any) -> dict[str, Any]:
     base = {"rank": 64, "iterations": 3, "temperature": 1, "step_size": 1, "coverage": False}
-    return {f"model.crf.{key}": value for key, value in (base | settings).items()}
+    return {f"model.frames.crf.{key}": value for key, value in (base | settings).items()}
 
 
 TABLES = {

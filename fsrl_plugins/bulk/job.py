@@ -10,7 +10,7 @@ from allennlp.common import Tqdm
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import get_weights_path
 
-from fsrl_plugins.archive import locate
+from fsrl_plugins.archive import locate, shipped_task
 from fsrl_plugins.bulk.cluster import connected
 from fsrl_plugins.bulk.parquet import write_parquet
 from fsrl_plugins.errors import InputError
@@ -26,14 +26,14 @@ logger = logging.getLogger(__name__)
 class Worker:
     """Holds one model, and takes one file at a time."""
 
-    def __init__(self, archive: str, packages: Sequence[str]) -> None:
+    def __init__(self, archive: str, tasks: Optional[list[str]], packages: Sequence[str]) -> None:
         quieten()
         for package in packages:
             import_module_and_submodules(package)
-        self._predictor = load(archive)
+        self._predictor = load(archive, tasks=tasks)
 
-    def __call__(self, task: dict[str, str]) -> dict[str, str]:
-        output, records = Path(task["output"]), FilePredictions(self._predictor, task["input"])
+    def __call__(self, job: dict[str, str]) -> dict[str, str]:
+        output, records = Path(job["output"]), FilePredictions(self._predictor, job["input"])
         try:
             if output.suffix == ".parquet":
                 with staged(output) as partial:
@@ -55,9 +55,12 @@ def predict_files(
     workers: Optional[int] = None,
     address: Optional[str] = None,
     packages: Sequence[str] = (),
+    tasks: Optional[list[str]] = None,
 ) -> list[str]:
     """Writes an output for each file that lacks one, and gives the faults that it met."""
     model = locate(archive).resolve()
+    if tasks is None and (task := shipped_task(archive)) is not None:
+        tasks = [task.value]
     outputs = {file.resolve(): _output_of(file.resolve(), folder, output_format) for file in files}
     # The largest go first, so that no worker is left with a long file at the end.
     waiting = sorted(
@@ -65,13 +68,14 @@ def predict_files(
         key=lambda file: -file.stat().st_size,
     )
     if waiting:
-        load(model, cuda_device=-1)  # Or each worker would fail in turn, and be restarted.
-    _claim(folder, model)
+        # Or each worker would fail in turn, and be restarted.
+        load(model, cuda_device=-1, tasks=tasks)
+    _claim(folder, model, tasks)
     logger.info("%d files to parse, and %d done before", len(waiting), len(outputs) - len(waiting))
     if not waiting:
         return []
-    tasks = [{"input": str(file), "output": str(outputs[file])} for file in waiting]
-    errors = _run(tasks, (str(model), packages), workers, address)
+    jobs = [{"input": str(file), "output": str(outputs[file])} for file in waiting]
+    errors = _run(jobs, (str(model), tasks, packages), workers, address)
     names = {outputs[file].name for file in waiting}
     for partial in folder.glob(".*.partial"):  # Of workers that were killed.
         if partial.name[1:].rsplit(".", 2)[0] in names:
@@ -80,7 +84,7 @@ def predict_files(
 
 
 def _run(
-    tasks: list[dict[str, str]], arguments: tuple, workers: Optional[int], address: Optional[str]
+    jobs: list[dict[str, str]], arguments: tuple, workers: Optional[int], address: Optional[str]
 ) -> list[str]:
     with connected(address) as ray:
         context = ray.data.DataContext.get_current()
@@ -89,15 +93,15 @@ def _run(
         resources = ray.cluster_resources()
         gpus = int(resources.get("GPU", 0))
         room = gpus or max(int(resources.get("CPU", 0)), 1)
-        size = min(workers or room, room, len(tasks))
-        results = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
+        size = min(workers or room, room, len(jobs))
+        results = ray.data.from_items(jobs, override_num_blocks=len(jobs)).map(
             Worker,
             fn_constructor_args=arguments,
             compute=ray.data.ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=1),
             num_cpus=1,
             num_gpus=min(gpus, 1),
         )
-        rows = Tqdm.tqdm(results.iter_rows(), total=len(tasks), unit=" files", leave=False)
+        rows = Tqdm.tqdm(results.iter_rows(), total=len(jobs), unit=" files", leave=False)
         return sorted(row["error"] for row in rows if row["error"])
 
 
@@ -111,10 +115,10 @@ def _is_done(file: Path, output: Path) -> bool:
     return output.exists() and output.stat().st_mtime >= file.stat().st_mtime
 
 
-def _claim(folder: Path, model: Path) -> None:
+def _claim(folder: Path, model: Path, tasks: Optional[list[str]]) -> None:
     """Keeps the outputs of two models out of one folder."""
     with open(get_weights_path(model) if model.is_dir() else model, "rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = hashlib.file_digest(stream, "sha256").hexdigest() + ",".join(tasks or ())
     folder.mkdir(parents=True, exist_ok=True)
     stamp = folder / ".model"
     if stamp.exists() and stamp.read_text() != digest:

@@ -34,11 +34,14 @@ def _row(record: Record) -> Record:
 def _schema(arrow: Any) -> Any:
     string, score = arrow.string(), ("score", arrow.float64())
     span = [("start", arrow.int64()), ("end", arrow.int64()), ("text", string)]
+    argument = [("role", string), *span, score, ("core", arrow.bool_()), ("description", string)]
     frame = [
         ("frame", string),
         score,
         ("target", arrow.struct([*span, ("pieces", arrow.list_(arrow.struct(span)))])),
-        ("arguments", arrow.list_(arrow.struct([("role", string), *span, score]))),
+        ("arguments", arrow.list_(arrow.struct(argument))),
+        *((key, string) for key in ("task", "lemma", "pos", "modal")),
+        ("negated", arrow.bool_()),
     ]
     return arrow.schema(
         [

@@ -13,6 +13,7 @@ from allennlp.commands import Subcommand
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import SigTermReceived
 
+from fsrl_plugins.annotations import Task
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.logs import quieten
 from fsrl_plugins.modules.hardware import default_device
@@ -52,6 +53,23 @@ def default_to_gpu(parser: argparse.ArgumentParser) -> None:
     device = option(parser, "cuda_device")
     device.default = default_device()
     device.help = "id of the GPU to use, or -1 for the CPU (default = a GPU where there is one)"
+
+
+def add_task(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--task",
+        type=Task,
+        choices=list(Task),
+        help="which layer to set against the gold file, where both hold several",
+    )
+
+
+def add_tasks(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tasks",
+        type=lambda names: names.split(","),
+        help="frames, propbank, or frames,propbank for both from one pass (default = the model's)",
+    )
 
 
 def positive(text: str) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 from allennlp.commands import Subcommand
 
-from fsrl_plugins.commands.common import NewCommand, positive
+from fsrl_plugins.commands.common import NewCommand, add_task, positive
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics.outputs import Output, read_outputs
 from fsrl_plugins.metrics.significance import almost_stochastic_dominance, f1_of, paired_test
@@ -21,11 +21,12 @@ class Compare(NewCommand):
     """Test whether two systems differ: two outputs, or two folders of seeded outputs."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("gold", help="a FrameNet path, a CoNLL path or JSON Lines")
+        parser.add_argument("gold", help="a FrameNet, PropBank or CoNLL path, or JSON Lines")
         parser.add_argument("a", help="one system's output, or a folder with one for each seed")
         parser.add_argument("b", help="the same for the other system")
         parser.add_argument("--metric", default="f1", help="which F1 to compare")
         parser.add_argument("--lexicon", help="the release or file that gives role weights")
+        add_task(parser)
         parser.add_argument("--samples", type=positive, default=9999, help="how many to draw")
         parser.add_argument("--seed", type=int, default=0, help="for the draws")
 
@@ -34,7 +35,7 @@ class Compare(NewCommand):
         if are_runs != Path(args.b).is_dir():
             raise InputError("give two outputs or two folders, not one of each")
         a, b = (_runs_in(path) if are_runs else [path] for path in (args.a, args.b))
-        outputs = read_outputs(args.gold, a + b, args.lexicon)
+        outputs = read_outputs(args.gold, a + b, args.lexicon, args.task)
         counts = [_counts(output, args.metric) for output in outputs]
         scores = [float(f1_of(each.sum(0))) for each in counts]
         draws = args.samples, _CONFIDENCE, abs(args.seed)

@@ -13,8 +13,10 @@ from allennlp.common.file_utils import cached_path
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
+from fsrl_plugins.annotations import Task
 from fsrl_plugins.archive import unpacked
 from fsrl_plugins.commands.common import (
+    add_tasks,
     command,
     default_to_gpu,
     option,
@@ -26,6 +28,7 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.conll import rewrite_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.files import STANDARD_INPUT, replacing
+from fsrl_plugins.formats.propbank import rewrite_propbank
 from fsrl_plugins.predictors import FramePredictor
 from fsrl_plugins.predictors.file_predictions import FilePredictions
 from fsrl_plugins.predictors.frames import GIVEN
@@ -40,15 +43,16 @@ class Predict(upstream.Predict):
         default_to_gpu(subparser)
         option(
             subparser, "input_file"
-        ).help = "JSON Lines, plain text, a FrameNet or CoNLL path, or - for standard input"
+        ).help = "JSON Lines, plain text, a corpus path, or - for standard input"
         size = option(subparser, "batch_size")
         size.type, size.default = positive, None
         size.help = "the most instances in a batch (default = what suits the model)"
         subparser.add_argument(
             "--output-format",
-            choices=["jsonl", "conll"],
+            choices=["jsonl", "conll", "allennlp"],
             default="jsonl",
-            help="conll writes a CoNLL input back in its own layout",
+            help="conll writes a CoNLL or PropBank input back in its own layout; allennlp gives "
+            "the words and verbs that srl_bert did",
         )
         subparser.add_argument(
             "--spacy-model",
@@ -59,6 +63,7 @@ class Predict(upstream.Predict):
             choices=GIVEN,
             help="tell the model no more than this of the input's annotations (default = frames)",
         )
+        add_tasks(subparser)
         subparser.set_defaults(func=_predict)
         return subparser
 
@@ -81,9 +86,7 @@ def _predict(args: argparse.Namespace) -> None:
     records = FilePredictions(predictor, path, args.use_dataset_reader)
     results: Iterator[str] = map(predictor.dump_line, records)
     if args.output_format == "conll":
-        if format_of(path) is not Format.CONLL:
-            raise InputError("--output-format conll needs CoNLL input, in a file", path)
-        results = rewrite_conll(path, predictor.label(predictor.reader.read_inputs(path)))
+        results = _in_columns(predictor, path)
     with ExitStack() as stack:
         outputs = [] if args.silent else [utf8_stdout()]
         if args.output_file:
@@ -92,6 +95,18 @@ def _predict(args: argparse.Namespace) -> None:
             for output in outputs:
                 output.write(result)
     records.raise_if_any_failed()
+
+
+def _in_columns(predictor: FramePredictor, path: str) -> Iterator[str]:
+    tasks, kind = predictor.reader.tasks, format_of(path)
+    if tasks == [Task.DEPENDENCY] and kind is Format.CONLL:
+        rewrite = rewrite_conll
+    elif tasks == [Task.PROPBANK] and kind is Format.PROPBANK:
+        rewrite = rewrite_propbank
+    else:
+        needs = "needs CoNLL input for a dependency parser, or .gold_conll for PropBank spans"
+        raise InputError(f"--output-format conll {needs}, in a file", path)
+    return rewrite(path, predictor.label(predictor.reader.read_inputs(path)))
 
 
 def _load(args: argparse.Namespace) -> Predictor:
@@ -105,7 +120,8 @@ def _load(args: argparse.Namespace) -> Predictor:
     with unpacked(args.archive_file) as folder:
         archive = load_archive(folder, args.cuda_device, args.overrides, args.weights_file)
     if (args.predictor or archive.model.default_predictor) == "frames":
-        flags = {name: vars(args)[name] for name in ("batch_size", "spacy_model", "given")}
+        flags = {name: vars(args)[name] for name in ("batch_size", "spacy_model", "given", "tasks")}
+        flags["output_format"] = "allennlp" if args.output_format == "allennlp" else None
         options |= {name: value for name, value in flags.items() if value is not None}
     return Predictor.from_archive(
         archive, args.predictor, args.dataset_reader_choice, extra_args=options

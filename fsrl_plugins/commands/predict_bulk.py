@@ -4,7 +4,7 @@ from pathlib import Path
 from allennlp.commands import Subcommand
 
 from fsrl_plugins.bulk.job import predict_files
-from fsrl_plugins.commands.common import NewCommand, positive
+from fsrl_plugins.commands.common import NewCommand, add_tasks, positive
 from fsrl_plugins.errors import InputError
 
 
@@ -13,17 +13,18 @@ class PredictBulk(NewCommand):
     """Predict for many files at once, on Ray. A rerun skips the files that are done."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("archive", help="a model archive, or frames-en")
+        parser.add_argument("archive", help="a model archive, frames-en or propbank-en")
         parser.add_argument("inputs", type=Path, nargs="+", help="files, or folders of them")
         parser.add_argument("--output-dir", type=Path, required=True, help="gets a file for each")
         parser.add_argument("--output-format", choices=["jsonl", "parquet"], default="jsonl")
         parser.add_argument("--workers", type=positive, help="at most one for each GPU or core")
         parser.add_argument("--address", help="of a Ray cluster (default = start a local Ray)")
+        add_tasks(parser)
 
     def run(self, args: argparse.Namespace) -> None:
         files = [file for path in args.inputs for file in _files_in(path, args.output_dir)]
         options = args.output_format, args.workers, args.address, args.include_package
-        if errors := predict_files(args.archive, files, args.output_dir, *options):
+        if errors := predict_files(args.archive, files, args.output_dir, *options, args.tasks):
             raise InputError("\n".join(errors))
 
 

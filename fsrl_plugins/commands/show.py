@@ -3,11 +3,12 @@ from collections.abc import Iterable
 
 from allennlp.commands import Subcommand
 
-from fsrl_plugins.commands.common import NewCommand, refuse_to_overwrite, utf8_stdout
+from fsrl_plugins.annotations import Task
+from fsrl_plugins.commands.common import NewCommand, add_task, refuse_to_overwrite, utf8_stdout
 from fsrl_plugins.formats.alignment import align
 from fsrl_plugins.formats.files import replacing
 from fsrl_plugins.formats.passages import read_passages
-from fsrl_plugins.metrics.outputs import is_dependency_srl
+from fsrl_plugins.formats.tasks import are_arcs
 from fsrl_plugins.views import cards, html, terminal
 
 
@@ -16,8 +17,9 @@ class Show(NewCommand):
     """Show predictions or a gold file, in the terminal or as one HTML page."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("annotations", help="a FrameNet path, a CoNLL path or JSON Lines")
+        parser.add_argument("annotations", help="a FrameNet, PropBank or CoNLL path, or JSON Lines")
         parser.add_argument("--gold", help="the right annotations, to set beside and mark errors")
+        add_task(parser)
         parser.add_argument("-o", "--output-file", help="the HTML page to write")
         parser.add_argument("--frame", help="show this frame alone")
         parser.add_argument("--role", help="show only the frames that have this role")
@@ -27,14 +29,10 @@ class Show(NewCommand):
         shown: Iterable[cards.Card]
         if args.gold is None:
             passages = read_passages(args.annotations)
-            frames = (frame for passage in passages for frame in passage.frames or ())
-            arcs = is_dependency_srl(frames, args.annotations)
-            shown = map(cards.plain, passages)
+            arcs, shown = are_arcs(passages), map(cards.plain, passages)
         else:
-            (pairs,) = align(args.gold, [args.annotations])
-            frames = (frame for passage, _ in pairs for frame in passage.frames or ())
-            arcs = is_dependency_srl(frames, args.annotations, args.gold)
-            shown = (cards.compared(*pair, arcs) for pair in pairs)
+            ((task, pairs),) = align(args.gold, [args.annotations], args.task)
+            arcs, shown = task is Task.DEPENDENCY, (cards.compared(*pair, task) for pair in pairs)
         if args.frame or args.role:
             shown = cards.filtered(shown, args.frame, args.role)
         if args.output_file is None:

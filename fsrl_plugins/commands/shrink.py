@@ -13,12 +13,14 @@ from allennlp.common.meta import META_NAME
 from allennlp.common.params import remove_keys_from_params
 from allennlp.models.archival import CONFIG_NAME, load_archive
 
-from fsrl_plugins.archive import ASSETS, locate, unpacked
+from fsrl_plugins import format_1
+from fsrl_plugins.annotations import Task
+from fsrl_plugins.archive import locate, unpacked
+from fsrl_plugins.assets import ASSETS, LEXICONS, Assets
 from fsrl_plugins.commands.common import NewCommand, refuse_to_overwrite
-from fsrl_plugins.formats import lexicons
 from fsrl_plugins.formats.files import staged
 from fsrl_plugins.lexicon import Lexicon
-from fsrl_plugins.models import FrameParser
+from fsrl_plugins.models import OnePassParser
 from fsrl_plugins.modules.int8 import shrink_weights
 
 
@@ -45,15 +47,28 @@ def _copy(source: Path, copy: Path, overrides: str) -> None:
     torch.save(shrink_weights(archive.model.state_dict()), copy / "weights.th")
     config = archive.config.as_dict(quiet=True)
     remove_keys_from_params(Params(config["model"]))
-    (copy / CONFIG_NAME).write_text(json.dumps(config, indent=2))
     shutil.copy(source / META_NAME, copy)
     for name in (ASSETS, "vocabulary"):
         shutil.copytree(source / name, copy / name, ignore=shutil.ignore_patterns(".lock"))
-    if isinstance(archive.model, FrameParser):
-        # What it needs of the definitions is in its weights.
-        entries = archive.model.lexicon.values()
-        bare = Lexicon.of(replace(entry, definition=(), role_definitions={}) for entry in entries)
-        (copy / ASSETS / lexicons.ASSET).write_text(bare.to_json())
+    format_1.upgrade_assets(config["model"], copy)
+    config["model"] = format_1.current_model(config["model"])
+    (copy / CONFIG_NAME).write_text(json.dumps(config, indent=2))
+    if isinstance(archive.model, OnePassParser):
+        for task in archive.model.tasks:
+            bare = _without_definitions(Assets(str(copy)).lexicon(task, None), task)
+            (copy / ASSETS / LEXICONS[task]).write_text(bare.to_json())
+
+
+def _without_definitions(lexicon: Lexicon, task: Task) -> Lexicon:
+    """What the parser needs of them is in its weights. PropBank's short role labels are output."""
+    return Lexicon.of(
+        replace(
+            entry,
+            definition=(),
+            role_definitions=entry.role_definitions if task is Task.PROPBANK else {},
+        )
+        for entry in lexicon.values()
+    )
 
 
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -7,7 +7,7 @@ from allennlp.commands import train as upstream
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 
-from fsrl_plugins.archive import ASSETS
+from fsrl_plugins.assets import ASSETS
 from fsrl_plugins.commands.common import command, option
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.training.fine_tuning import start_from_parent

@@ -7,14 +7,14 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance, Token, TokenIndexer
 from allennlp.data.fields import MetadataField, TextField
 
-from fsrl_plugins.annotations import Frame, Sentence
+from fsrl_plugins.annotations import Frame, Sentence, Task
 from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.dataset_readers.steps_field import StepsField
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.conll import read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.formats.passages import read_annotated
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.transition_parser.senses import sense_label
 from fsrl_plugins.propositions import Proposition, propositions_of
@@ -71,6 +71,7 @@ class ConllSrlReader(SentenceReader):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
+        self.tasks = [Task.DEPENDENCY]
         self._syntax = syntax or []
         if not set(self._syntax) <= set(_SYNTAX):
             raise ConfigurationError(f"syntax may name {', '.join(_SYNTAX)}, not {syntax}")
@@ -81,8 +82,8 @@ class ConllSrlReader(SentenceReader):
         self._layout = layout
 
     def read_sentences(self, path: str, labels: bool = True) -> Iterator[Sentence]:
-        if format_of(path) is Format.JSONL:
-            return jsonl.read_sentences(path)
+        if format_of(path) in (Format.JSONL, Format.PROPBANK, Format.FRAMENET):
+            return read_annotated(path)
         return read_conll(path, self._layout, self._gold_syntax, labels)
 
     def read_inputs(self, path: str) -> Iterator[Sentence]:
@@ -91,12 +92,13 @@ class ConllSrlReader(SentenceReader):
             yield replace(sentence, frames=targets if self._given_predicates else None)
 
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
+        sentence = replace(sentence, frames=sentence.frames_of(Task.DEPENDENCY, Task.DEPENDENCY))
         if labelled or len(sentence.words) <= _MOST_WORDS_UNCUT:
             return [self.text_to_instance(sentence, labelled)]
         cuts = list(cut_into_windows([1] * len(sentence.words), _WINDOW))
         # A given argument may lie outside its window, and is not read anyway.
         asked = sentence.frames and tuple(Frame(each.target, each.name) for each in sentence.frames)
-        shares = share_frames(replace(sentence, frames=asked), [own for _, own in cuts])
+        shares = share_frames(sentence, asked, [own for _, own in cuts])
         return [
             self.text_to_instance(
                 replace(part_of(sentence, seen), frames=frames),

@@ -1,12 +1,14 @@
 """What the readers share."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from os import PathLike
 from typing import Any
 
 from allennlp.data import DatasetReader, Instance
 
-from fsrl_plugins.annotations import Sentence
+from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.errors import InputError
 
 
@@ -22,6 +24,7 @@ class SentenceReader(DatasetReader):
         validation, so that every process reports the scores of the whole set.
     """
 
+    tasks: list[Task]
     prediction_batch_size = 32
     prediction_max_tokens = 2560
 
@@ -31,6 +34,16 @@ class SentenceReader(DatasetReader):
         )
         if not shard:
             self._set_distributed_info(None)
+
+    @property
+    def known_tasks(self) -> list[Task]:
+        return self.tasks
+
+    def set_tasks(self, tasks: Sequence[str]) -> None:
+        if not tasks or not set(tasks) <= set(self.known_tasks):
+            known = " and ".join(self.known_tasks) or "nothing"
+            raise InputError(f"this model parses {known}, and was asked for {list(tasks)}")
+        self.tasks = list(dict.fromkeys(map(Task, tasks)))
 
     def read_sentences(self, path: str) -> Iterator[Sentence]:
         raise NotImplementedError
@@ -43,16 +56,45 @@ class SentenceReader(DatasetReader):
         """Gold labels are read, for the loss, only if `labelled`."""
         raise NotImplementedError
 
-    def _read(self, file_path: str | PathLike) -> Iterator[Instance]:
+    def _read(self, file_path: str | PathLike | dict[str, Any]) -> Iterator[Instance]:
         share, shares = 0, 1
         if (process := self.get_distributed_info()) is not None:
             share, shares = process.global_rank, process.world_size
         if (worker := self.get_worker_info()) is not None:
             share, shares = share + shares * worker.id, shares * worker.num_workers
-        annotated = (s for s in self.read_sentences(str(file_path)) if s.frames is not None)
-        index = -1
-        for index, sentence in enumerate(annotated):
+        sentences = (
+            self._mixed(file_path)
+            if isinstance(file_path, dict)
+            else self._annotated(str(file_path))
+        )
+        for index, sentence in enumerate(sentences):
             if index % shares == share:
                 yield from self.sentence_to_instances(sentence, labelled=True)
-        if index < 0:
-            raise InputError("has no annotated sentence", str(file_path))
+
+    def _mixed(self, paths: dict[str, Any]) -> Iterator[Sentence]:
+        """Reads `streamed` once, in order. `mixed_in` goes round, to make up its `share`."""
+        if set(paths) != {"streamed", "mixed_in", "share"} or not 0 < paths["share"] < 1:
+            raise InputError("a mixture has `streamed`, `mixed_in`, and a `share` between 0 and 1")
+        kept = list(self._annotated(paths["mixed_in"]))
+        random.Random(0).shuffle(kept)
+        again, owed = cycle(kept), 0.0
+        for sentence in self._annotated(paths["streamed"]):
+            yield sentence
+            count, owed = divmod(owed + paths["share"] / (1 - paths["share"]), 1)
+            yield from islice(again, int(count))
+
+    def _annotated(self, path: str) -> Iterator[Sentence]:
+        is_empty, others = True, set()
+        for sentence in self.read_sentences(path):
+            if any(sentence.frames_of(task, self.tasks[0]) is not None for task in self.tasks):
+                is_empty = False
+                yield sentence
+            else:
+                others |= {str(frame.task or sentence.task) for frame in sentence.frames or ()}
+        if is_empty and others:
+            held, wanted = " and ".join(sorted(others)), " and ".join(self.tasks)
+            raise InputError(
+                f"its labels are of the task {held}, and the model's is {wanted}", path
+            )
+        if is_empty:
+            raise InputError("has no annotated sentence", path)

@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
-from fsrl_plugins.annotations import Frame, Sentence, Span, join_adjacent
+from fsrl_plugins.annotations import Frame, Sentence, Span, Task, join_adjacent
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import read_passages
+from fsrl_plugins.formats.tasks import apparent_task, stated_tasks
 
 Frames = tuple[Frame, ...]
 
@@ -19,22 +20,57 @@ class Pair(NamedTuple):
     predicted: Frames
 
 
-def align(gold_path: str, system_paths: Sequence[str]) -> list[list[Pair]]:
+class Aligned(NamedTuple):
+    """A pair for each passage that is annotated for the task."""
+
+    task: Task
+    pairs: list[Pair]
+
+
+def align(
+    gold_path: str, system_paths: Sequence[str], task: Optional[Task] = None
+) -> list[Aligned]:
     """
-    For each system, a pair for each annotated passage. A system's file may have all of the gold
-    file's passages, or only the annotated ones.
+    Lines up each system's file, which may have all of the gold file's passages, or only the
+    annotated ones. Without a `task`, it is the first that all the files hold.
     """
     golds = read_passages(gold_path)
-    return [list(_pairs(golds, gold_path, path)) for path in system_paths]
-
-
-def _pairs(golds: list[Sentence], gold_path: str, system_path: str) -> Iterator[Pair]:
-    systems = read_passages(system_path)
-    annotated = [gold for gold in golds if gold.frames is not None]
-    if not annotated:
+    if all(gold.frames is None for gold in golds):
         raise InputError("has no annotated sentence", gold_path)
+    files = {gold_path: golds} | {path: read_passages(path) for path in system_paths}
+    task = _common_task(files, task)
+    golds, *systems = (
+        [replace(one, frames=one.frames_of(task, task)) for one in files[path]]
+        for path in (gold_path, *system_paths)
+    )
+    # A sentence that has only another task's frames has none of this one.
+    golds = [
+        replace(gold, frames=()) if gold.frames is None and whole.frames else gold
+        for gold, whole in zip(golds, files[gold_path], strict=True)
+    ]
+    return [
+        Aligned(task, list(_pairs(golds, gold_path, own, path)))
+        for own, path in zip(systems, system_paths, strict=True)
+    ]
+
+
+def _common_task(files: dict[str, list[Sentence]], wanted: Optional[Task]) -> Task:
+    held = {path: tasks for path, own in files.items() if (tasks := stated_tasks(own))}
+    shared = [task for task in Task if all(task in tasks for tasks in held.values())]
+    if wanted is not None:
+        shared = [wanted] if wanted in shared else []
+    if not shared:
+        listed = "; ".join(f"{path} holds {' and '.join(tasks)}" for path, tasks in held.items())
+        raise InputError(f"the files must hold {wanted or 'the same task'}: {listed}")
+    apparent = apparent_task([passage for own in files.values() for passage in own])
+    return apparent if apparent in shared else shared[0]
+
+
+def _pairs(
+    golds: list[Sentence], gold_path: str, systems: list[Sentence], system_path: str
+) -> Iterator[Pair]:
     if len(systems) != len(golds):
-        golds = annotated
+        golds = [gold for gold in golds if gold.frames is not None]
     for gold, system in zip(golds, systems, strict=False):
         if "".join(gold.text.split()) != "".join(system.text.split()):
             raise InputError(f"its text differs from that at {gold.place}", system.place)

@@ -5,6 +5,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Optional
 
+from fsrl_plugins.formats import propbank
 from fsrl_plugins.formats.conll import split_pair
 from fsrl_plugins.formats.files import reading, suffix
 from fsrl_plugins.formats.framenet import split_path
@@ -13,12 +14,17 @@ from fsrl_plugins.formats.framenet import split_path
 class Format(Enum):
     FRAMENET = "FrameNet XML"
     CONLL = "CoNLL"
+    PROPBANK = "PropBank spans"
     JSONL = "JSON Lines"
     TEXT = "plain text"
 
 
 _FIRST_ROW = re.compile(
     rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+1(-\d+)?((\t[^\t\n]+){9}|( +\S+){7}( +\d+){2} )"
+)
+# A document, its part, word 0, the word, its tag, and the top of a tree.
+_FIRST_SPAN_ROW = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+\S++[ \t]++\d++[ \t]++0([ \t]++\S++){2}[ \t]++(\([^\s*]*+)?\*"
 )
 _JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
@@ -30,6 +36,8 @@ def format_of(path: str) -> Optional[Format]:
         return Format.JSONL
     if ending == ".xml" or split_path(path):
         return Format.FRAMENET
+    if ending.endswith(("_conll", "_skel")) or propbank.is_folder_of_spans(path):
+        return Format.PROPBANK
     if ending.startswith(".conll") or split_pair(path):
         return Format.CONLL
     if not Path(path).is_file():
@@ -39,6 +47,8 @@ def format_of(path: str) -> Optional[Format]:
         start = stream.read(2**16).replace(b"\r", b"\n")
     if _FIRST_ROW.match(start):
         return Format.CONLL
+    if _FIRST_SPAN_ROW.match(start):
+        return Format.PROPBANK
     if _JSON_OBJECT.match(start):
         return Format.JSONL
     return Format.TEXT if ending == ".txt" else None

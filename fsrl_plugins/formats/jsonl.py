@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fsrl_plugins.annotations import Frame, Sentence, Span
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.records import Record, parse_record, text_key
@@ -70,11 +70,25 @@ def _frame_json(text: str, frame: Frame) -> Record:
         "score": round(frame.score, 4),
         "target": _span_json(text, frame.target),
     }
+    if frame.task is not None:
+        output["task"] = frame.task.value
+    if frame.grammar is not None:
+        output |= frame.grammar._asdict()
     if frame.arguments is not None:
-        output["arguments"] = [
-            {"role": each.role, **_span_json(text, [each.span]), "score": round(each.score, 4)}
-            for each in frame.arguments
-        ]
+        output["arguments"] = [_argument_json(text, each) for each in frame.arguments]
+    return output
+
+
+def _argument_json(text: str, argument: Argument) -> Record:
+    output = {
+        "role": argument.role,
+        **_span_json(text, [argument.span]),
+        "score": round(argument.score, 4),
+    }
+    if argument.core is not None:
+        output["core"] = argument.core
+    if argument.description is not None:
+        output["description"] = argument.description
     return output
 
 

@@ -1,30 +1,19 @@
 """Finds a model's lexicon: a FrameNet release, or a JSON file of the user's own frames."""
 
 import json
-from functools import lru_cache
-from typing import Any, Optional
+from typing import Any
 
-from fsrl_plugins.archive import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.files import checked, numbered_lines, suffix
 from fsrl_plugins.formats.framenet import Release, read_lexicon
 from fsrl_plugins.lexicon import FrameEntry, Lexicon, Phrase
 
-ASSET = "lexicon.json"
 _CORE_TYPES = ("Core", "Core-Unexpressed", "Peripheral", "Extra-Thematic")
 _KEYS = ("roles", "definition", "lexical_units")
-
-# A model and its two readers share one.
-_parsed = lru_cache(maxsize=1)(Lexicon.from_json)
 
 
 def load_lexicon(source: str) -> Lexicon:
     return _read_file(source) if suffix(source) == ".json" else read_lexicon(Release(source))
-
-
-def stored_lexicon(source: str, serialization_dir: Optional[str]) -> Lexicon:
-    """The run's own copy, which is made from `source` once."""
-    return _parsed(Assets(serialization_dir).get(ASSET, lambda: load_lexicon(source).to_json()))
 
 
 def _read_file(path: str) -> Lexicon:

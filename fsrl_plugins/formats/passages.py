@@ -1,12 +1,27 @@
 """Reads annotations of any format."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Optional
 
 from fsrl_plugins.annotations import Sentence
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.conll import read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.framenet import read_framenet
+from fsrl_plugins.formats.propbank import read_propbank
+
+
+def read_annotated(path: str, exemplars_per_unit: Optional[int] = None) -> Iterator[Sentence]:
+    """The sentences of a data path. One of no known format is taken for FrameNet's."""
+    kind = format_of(path)
+    if kind is Format.JSONL:
+        return jsonl.read_sentences(path)
+    if kind is Format.PROPBANK:
+        return read_propbank(path)
+    if kind is Format.CONLL:
+        return read_conll(path)
+    return read_framenet(path, exemplars_per_unit=exemplars_per_unit)
 
 
 def read_passages(path: str) -> list[Sentence]:
@@ -14,6 +29,8 @@ def read_passages(path: str) -> list[Sentence]:
     kind = format_of(path)
     if kind is Format.FRAMENET:
         return list(read_framenet(path, keep_unannotated=True))
+    if kind is Format.PROPBANK:
+        return list(read_propbank(path))
     if kind in (Format.CONLL, Format.TEXT):
         return list(read_conll(path))
     return [joined(sentences) for sentences in jsonl.read_records(path) if sentences]

@@ -2,10 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import replace
 from typing import Any, Optional, TypeAlias
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, Task, join_adjacent
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.text.splitting import cut_words, spans_of_joined, split_sentences, split_words
 
@@ -13,7 +12,13 @@ Record: TypeAlias = dict[str, Any]
 
 MAX_CHARACTERS = 1_000_000
 MAX_TARGETS = 100_000
-_KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
+_KINDS = {
+    str: "a string",
+    list: "a list",
+    dict: "an object",
+    int: "a whole number",
+    bool: "true or false",
+}
 
 
 def text_key(record: Record) -> str:
@@ -28,9 +33,16 @@ def parse_record(record: Record, place: str = "") -> list[Sentence]:
     """A record with no word has no sentence."""
     try:
         sentences = _parse(record)
+        all_targets = record.get("all_targets") is None or _get(record, "all_targets", bool)
     except InputError as error:
         raise InputError(str(error), place) from None
-    return [replace(sentence, place=place) for sentence in sentences] if place else sentences
+    # A sentence with no frame is still annotated for the one task that the others name.
+    task, *others = {frame.task for one in sentences for frame in one.frames or ()} or [None]
+    task = None if others else task
+    return [
+        Sentence(one.text, one.words, one.frames, place=place, all_targets=all_targets, task=task)
+        for one in sentences
+    ]
 
 
 def _parse(record: Record) -> list[Sentence]:
@@ -112,12 +124,17 @@ def _frames(record: Record, text: str) -> Optional[list[Frame]]:
             raise InputError(f"`{key}` is over the limit of {MAX_TARGETS:,}")
     if record.get("targets") is not None:
         return [
-            Frame(_pieces(target, text), _name(target))
+            Frame(_pieces(target, text), _name(target), task=_task(target))
             for target in _list_of(record, "targets", dict)
         ]
     if record.get("frames") is not None:
         return [
-            Frame(_pieces(_get(frame, "target", dict), text), _name(frame), _arguments(frame, text))
+            Frame(
+                _pieces(_get(frame, "target", dict), text),
+                _name(frame),
+                _arguments(frame, text),
+                task=_task(frame),
+            )
             for frame in _list_of(record, "frames", dict)
         ]
     return None
@@ -125,6 +142,13 @@ def _frames(record: Record, text: str) -> Optional[list[Frame]]:
 
 def _name(frame: Record) -> Optional[str]:
     return None if frame.get("frame") is None else _get(frame, "frame", str)
+
+
+def _task(frame: Record) -> Optional[Task]:
+    try:
+        return None if frame.get("task") is None else Task(frame["task"])
+    except ValueError:
+        raise InputError(f"a frame's `task` is one of {', '.join(Task)}") from None
 
 
 def _arguments(frame: Record, text: str) -> Optional[tuple[Argument, ...]]:
@@ -173,7 +197,7 @@ def _get(record: Record, key: str, kind: type) -> Any:
     # A data frame turns 5 into 5.0.
     if kind is int and isinstance(record[key], float) and record[key].is_integer():
         return int(record[key])
-    if not isinstance(record[key], kind) or isinstance(record[key], bool):
+    if not isinstance(record[key], kind) or (kind is int and isinstance(record[key], bool)):
         raise InputError(f"`{key}` must be {_KINDS[kind]}")
     return record[key]
 

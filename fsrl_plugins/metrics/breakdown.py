@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Any
 
-from fsrl_plugins.annotations import Sentence
+from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.metrics.matches import Matches
 from fsrl_plugins.metrics.outputs import Output
 from fsrl_plugins.metrics.verdicts import Filled, Kind, judge
@@ -20,7 +20,7 @@ def break_down(output: Output) -> dict[str, Any]:
     errors = {kind.value: 0 for kind in Kind if kind is not Kind.CORRECT}
     tables: dict[str, dict[str, Matches]] = defaultdict(lambda: defaultdict(Matches))
     for passage, frames in output.pairs:
-        for kind, predicted, gold in judge(frames, passage.frames or (), output.is_dependency):
+        for kind, predicted, gold in judge(frames, passage.frames or (), output.task):
             if kind is not Kind.CORRECT:
                 errors[kind] += 1
             if predicted is not None:
@@ -46,7 +46,7 @@ def _labels(filled: Filled, passage: Sentence, output: Output) -> dict[str, str]
     if output.lexicon is not None:
         entry = output.lexicon.get(frame.name or "")
         labels["core_type"] = "?" if entry is None else entry.roles.get(argument.role, "?")
-    if not output.is_dependency:
+    if output.task is not Task.DEPENDENCY:
         labels["span_length"] = _bin(len(words))
     return labels | {"distance": _bin(distance)}
 

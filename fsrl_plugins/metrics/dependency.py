@@ -6,13 +6,13 @@ from typing import Optional
 from allennlp.training.metrics import Metric
 
 from fsrl_plugins.annotations import Frame
-from fsrl_plugins.metrics.matches import Matches
+from fsrl_plugins.metrics.predicates import PredicateScores, arguments_of
 
 _CORE_ROLE = re.compile(r"(A|ARG)[0-5A]|arg[0-4]-\w+")
 
 
 @Metric.register("dependency_srl")
-class DependencySrlScores(Metric):
+class DependencySrlScores(PredicateScores):
     """
     Micro scores of (predicate, role, word), of predicates and of senses; the labelled F1 of the
     CoNLL-2009 scorer; and counts of the role violations in Table 7 of Fei et al.
@@ -20,55 +20,25 @@ class DependencySrlScores(Metric):
     Registered as a `Metric` with name "dependency_srl".
     """
 
-    def __init__(self) -> None:
-        self.reset()
+    official_name = "semantic_f1"
+
+    @staticmethod
+    def official_items(frames: Sequence[Frame]) -> list[tuple]:
+        senses = [(frame.target, _official_sense(frame.name)) for frame in frames]
+        return arguments_of(frames) + senses
 
     def __call__(self, predicted: Sequence[Frame], gold: Sequence[Frame]) -> None:
-        """Counts the frames of one sentence."""
-        for matches, items in (
-            (self.arcs, _arcs),
-            (self.predicates, lambda frames: [frame.target for frame in frames]),
-            (self.senses, lambda frames: [(frame.target, frame.name) for frame in frames]),
-            (self.semantic, lambda frames: _arcs(frames) + _official_senses(frames)),
-        ):
-            matches.add(items(predicted), items(gold))
+        super().__call__(predicted, gold)
         for frame in predicted:
             self.violations.update(_violations(frame))
 
     def get_metric(self, reset: bool = False) -> dict[str, float]:
-        scores = {
-            **self.arcs.as_role_scores(),
-            **{name: matches.f1 for name, matches in self.totals().items()},
-            **{f"{kind}_violations": self.violations[kind] for kind in "ucr"},
-        }
-        if reset:
-            self.reset()
-        return scores
-
-    def totals(self) -> dict[str, Matches]:
-        """The counts behind each F1."""
-        return {
-            "f1": self.arcs,
-            "predicate_f1": self.predicates,
-            "sense_f1": self.senses,
-            "semantic_f1": self.semantic,
-        }
+        violations = {f"{kind}_violations": self.violations[kind] for kind in "ucr"}
+        return super().get_metric(reset) | violations
 
     def reset(self) -> None:
-        self.arcs, self.predicates, self.senses, self.semantic = (Matches() for _ in range(4))
+        super().reset()
         self.violations: Counter[str] = Counter()
-
-
-def _arcs(frames: Iterable[Frame]) -> list[tuple]:
-    return [
-        (frame.target, argument.role, argument.span)
-        for frame in frames
-        for argument in frame.arguments or ()
-    ]
-
-
-def _official_senses(frames: Iterable[Frame]) -> list[tuple]:
-    return [(frame.target, _official_sense(frame.name)) for frame in frames]
 
 
 def _official_sense(name: Optional[str]) -> str | int:

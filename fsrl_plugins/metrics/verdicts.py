@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import NamedTuple, Optional
 
-from fsrl_plugins.annotations import Argument, Frame
+from fsrl_plugins.annotations import Argument, Frame, Task
 
 
 class Kind(StrEnum):
@@ -27,24 +27,26 @@ class Verdict(NamedTuple):
     gold: Optional[Filled]
 
 
-def judge(predicted: Iterable[Frame], gold: Iterable[Frame], is_dependency: bool) -> list[Verdict]:
+def judge(predicted: Iterable[Frame], gold: Iterable[Frame], task: Task) -> list[Verdict]:
     """
     Pairs the arguments of one target and frame: exact matches, then those with the same span, then
-    those with the same role that overlap. In dependency SRL the sense does not matter, and the
-    same role on any other word is a wrong boundary.
+    those with the same role that overlap. A PropBank sense does not matter, and in dependency SRL
+    the same role on any other word is a wrong boundary.
     """
     tests: dict[Kind, Callable[[Argument, Argument], bool]] = {
         Kind.CORRECT: lambda a, b: a.span == b.span and a.role == b.role,
         Kind.WRONG_ROLE: lambda a, b: a.span == b.span,
         Kind.WRONG_BOUNDARY: lambda a, b: (
             a.role == b.role
-            and (is_dependency or (a.span.start < b.span.end and b.span.start < a.span.end))
+            and (
+                task is Task.DEPENDENCY or (a.span.start < b.span.end and b.span.start < a.span.end)
+            )
         ),
     }
     groups: dict[tuple, tuple[list[Filled], list[Filled]]] = defaultdict(lambda: ([], []))
     for side, frames in enumerate((predicted, gold)):
         for frame in frames:
-            key = frame.target, None if is_dependency else frame.name
+            key = frame.target, frame.name if task is Task.FRAMES else None
             groups[key][side].extend(Filled(frame, each) for each in frame.arguments or ())
 
     verdicts = []

@@ -1,7 +1,7 @@
 """Each model wires modules to a loss and a metric, and gives `frames` for each instance."""
 
 from fsrl_plugins.models.arbitrary_order_crf import ArbitraryOrderCrf
-from fsrl_plugins.models.frame_parser import FrameParser
+from fsrl_plugins.models.one_pass_parser import OnePassParser
 from fsrl_plugins.models.transition_parser import TransitionParser
 from fsrl_plugins.modules.crf.cross_encoder import CrossEncoder
 from fsrl_plugins.modules.transition_parser.character_cnn import CharacterCnn
@@ -14,6 +14,6 @@ __all__ = [
     "CharacterCnn",
     "ContextualEmbedder",
     "CrossEncoder",
-    "FrameParser",
+    "OnePassParser",
     "TransitionParser",
 ]

@@ -7,7 +7,8 @@ from allennlp.models import Model
 from allennlp.training.metrics import Metric
 from torch import Tensor
 
-from fsrl_plugins.archive import Assets
+from fsrl_plugins import format_1
+from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.int8 import restore_weights
 
@@ -32,6 +33,7 @@ class SrlModel(Model):
 
     def load_state_dict(self, state_dict: dict[str, Tensor], *args: Any, **kwargs: Any) -> Any:
         restore_weights(state_dict)
+        format_1.upgrade_weights(state_dict)
         return super().load_state_dict(state_dict, *args, **kwargs)
 
     def _reaching_all(self, loss: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
 from torch import Tensor
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Task
 from fsrl_plugins.dataset_readers.steps_field import ROLES, SENSES
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import DependencySrlScores
@@ -153,7 +153,7 @@ class TransitionParser(SrlModel):
                 for role in self._roles[label].split("|")
             )
             score = parses[row].predicates[predicate]
-            frames[row].append(Frame((spans[predicate],), sense, arguments, score))
+            frames[row].append(Frame((spans[predicate],), sense, arguments, score, Task.DEPENDENCY))
         return frames
 
 

@@ -48,7 +48,8 @@ def _attention(
     **options: Any,
 ) -> tuple[Tensor, None]:
     rate = options.get("dropout", 0.0)
-    if not rate or not query.is_cpu or getattr(module, "is_causal", True):
+    # The backward pass of torch's fused attention is several times slower on a CPU than this.
+    if not (module.training and query.is_cpu) or getattr(module, "is_causal", True):
         return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
     # Shape: (batch, heads, pieces, pieces)
     scores = (query * (options.get("scaling") or query.size(-1) ** -0.5)) @ key.transpose(2, 3)

@@ -5,11 +5,13 @@ from typing import Any, Optional
 
 import torch
 from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers.initialization import no_init_weights
+from transformers.masking_utils import create_bidirectional_mask
 
-from fsrl_plugins.archive import Assets
+from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.dropout import use_quick_dropout
 from fsrl_plugins.modules.hardware import autocast
@@ -17,6 +19,8 @@ from fsrl_plugins.modules.int8 import Int8Linear, predicts_on_cpu
 from fsrl_plugins.text.wordpieces import from_pretrained
 
 _CONFIG = "transformer.json"
+# Their layers are a plain stack, with nothing after it.
+_CAN_BE_CUT = ("bert", "roberta", "xlm-roberta", "electra")
 
 
 class Transformer(nn.Module, FromParams):
@@ -30,6 +34,8 @@ class Transformer(nn.Module, FromParams):
         `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it. Weights stay in fp32.
     layers : `int`, optional
         Keep only so many of the lowest layers.
+    dropout : `float`, optional
+        Replaces the rate that it was pretrained with.
     """
 
     def __init__(
@@ -37,6 +43,7 @@ class Transformer(nn.Module, FromParams):
         pretrained_file: Optional[str] = None,
         precision: str = "auto",
         layers: Optional[int] = None,
+        dropout: Optional[float] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()
@@ -48,6 +55,9 @@ class Transformer(nn.Module, FromParams):
             # It gets no gradient, which distributed training refuses.
             self.model.pooler = None  # type: ignore[assignment]
         use_quick_dropout(self.model)
+        for module in self.model.modules():
+            if dropout is not None and isinstance(module, nn.Dropout):
+                module.p = dropout
         self.precision = precision
         self.pretrained_file = pretrained_file
 
@@ -62,11 +72,47 @@ class Transformer(nn.Module, FromParams):
         """(batch, pieces, embedding) -> (batch, pieces, hidden), in fp32."""
         has_types = getattr(self.model.config, "type_vocab_size", 1) > 1
         types = {"token_type_ids": type_ids} if has_types else {}
-        # At these sizes int8 beats bf16, and casts between the two would undo the gain.
-        in_int8 = predicts_on_cpu(self, embedded) and Int8Linear in map(type, self.modules())
-        with autocast(embedded.device, "fp32" if in_int8 else self.precision):
+        with self._autocast(embedded):
             output = self.model(inputs_embeds=embedded, attention_mask=mask.long(), **types)
         return output.last_hidden_state.float()
+
+    def cut_top(self, count: int) -> nn.ModuleDict:
+        """Removes the highest layers, and gives them under their numbers, for `run_top`."""
+        if not count:
+            return nn.ModuleDict()
+        if (kind := self.model.config.model_type) not in _CAN_BE_CUT:
+            raise ConfigurationError(f"own_layers needs {', '.join(_CAN_BE_CUT)}, not {kind}")
+        layers = self.model.encoder.layer
+        if not 0 < count < len(layers):
+            raise ConfigurationError(f"own_layers must be below the encoder's {len(layers)} layers")
+        top = nn.ModuleDict({str(i): layers[i] for i in range(len(layers) - count, len(layers))})
+        del layers[-count:]
+        return top
+
+    def run_top(self, top: nn.ModuleDict, hidden: Tensor, mask: Tensor) -> Tensor:
+        barred = create_bidirectional_mask(
+            config=self.model.config, inputs_embeds=hidden, attention_mask=mask
+        )
+        with self._autocast(hidden):
+            for layer in top.values():
+                hidden = layer(hidden, barred)
+        return hidden.float()
+
+    def _autocast(self, inputs: Tensor) -> torch.autocast:
+        # At these sizes int8 beats bf16, and casts between the two would undo the gain.
+        in_int8 = predicts_on_cpu(self, inputs) and Int8Linear in map(type, self.modules())
+        return autocast(inputs.device, "fp32" if in_int8 else self.precision)
+
+
+def pool_words(hidden: Tensor, edges: Tensor, starts: Optional[Tensor] = None) -> Tensor:
+    """
+    The mean of each word's first and last piece. `edges` (batch, words, 2) counts them from the
+    start of each row of `hidden`, or from `starts` where a sentence takes several rows.
+    """
+    if starts is None:
+        starts = torch.arange(len(hidden), device=hidden.device)
+    flat = starts[:, None, None] * hidden.size(1) + edges.clamp(min=0)
+    return nn.functional.embedding(flat, hidden.flatten(0, 1)).mean(dim=2)
 
 
 def _load(name: str, layers: Optional[int], assets: Assets) -> PreTrainedModel:

@@ -21,7 +21,9 @@ class FilePredictions:
 
     def __iter__(self) -> Iterator[Record]:
         kind = format_of(self._path)
-        if kind in (Format.FRAMENET, Format.CONLL) or (self._use_reader and kind is None):
+        if kind in (Format.FRAMENET, Format.CONLL, Format.PROPBANK) or (
+            self._use_reader and kind is None
+        ):
             yield from self._predictor.predict_corpus(self._path)
             return
         numbers, records = tee(read_requests(self._path, kind))

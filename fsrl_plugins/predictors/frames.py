@@ -1,4 +1,5 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple, Optional
@@ -8,11 +9,12 @@ from allennlp.data import Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
-from fsrl_plugins.annotations import Frame, Sentence
+from fsrl_plugins.annotations import Frame, Sentence, Task
 from fsrl_plugins.dataset_readers import LengthSampler
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
+from fsrl_plugins.formats.bio import verbs_and_words
 from fsrl_plugins.formats.records import Record, parse_record
 from fsrl_plugins.predictors.lanes import Map, lanes
 from fsrl_plugins.predictors.parse import Parse
@@ -48,6 +50,10 @@ class FramePredictor(Predictor):
         The name or folder of a spaCy pipeline, to tag and parse text for a model that needs it.
     given : `str`, optional (default = `"frames"`)
         The most that the model is told of an input's annotations: or `"targets"`, or `"nothing"`.
+    tasks : `list[str]`, optional
+        Which of `"frames"` and `"propbank"` to parse, where the model has both.
+    output_format : `str`, optional (default = `"jsonl"`)
+        Or `"allennlp"`, for the `words` and `verbs` of allennlp-models' predictor.
     """
 
     def __init__(
@@ -58,12 +64,17 @@ class FramePredictor(Predictor):
         batch_size: Optional[int] = None,
         spacy_model: Optional[str] = None,
         given: str = "frames",
+        tasks: Optional[list[str]] = None,
+        output_format: str = "jsonl",
     ) -> None:
         if given not in GIVEN:
             raise InputError(f"`given` is one of {', '.join(GIVEN)}, not {given!r}")
         self._given = given
         super().__init__(model, dataset_reader, frozen)
-        self.reader = dataset_reader
+        self.reader = copy(dataset_reader)
+        if tasks is not None:
+            self.reader.set_tasks([tasks] if isinstance(tasks, str) else tasks)
+        self._output = self._output_in(output_format)
         self._max_tokens = dataset_reader.prediction_max_tokens
         self._batch_size = batch_size or dataset_reader.prediction_batch_size
         self._sampler = LengthSampler(self._batch_size, self._max_tokens)
@@ -73,6 +84,14 @@ class FramePredictor(Predictor):
         """The output for a string, which is a `text`, or for a record."""
         return self.predict_json(_as_record(text))
 
+    def predict(self, sentence: str) -> Record:
+        """The `words` and `verbs` of one sentence, as from allennlp-models' predictor."""
+        return self._in_bio({"sentence": sentence})
+
+    def predict_tokenized(self, tokenized_sentence: list[str]) -> Record:
+        """The same, for its words."""
+        return self._in_bio({"tokens": list(tokenized_sentence)})
+
     def predict_json(self, inputs: Record) -> Parse:
         return self.predict_batch_json([inputs])[0]
 
@@ -80,7 +99,7 @@ class FramePredictor(Predictor):
         """Raises `InputError` for a bad record."""
         jobs = [self._job(record) for record in inputs]
         return [
-            Parse(jsonl.with_frames(record, sentences))
+            Parse(self._output(record, sentences))
             for record, (_, sentences) in zip(inputs, self._run(jobs), strict=True)
         ]
 
@@ -89,9 +108,7 @@ class FramePredictor(Predictor):
         if isinstance(inputs, str | dict):
             raise TypeError("`stream` takes many inputs; give one to `parse`")
         return (
-            source
-            if isinstance(source, InputError)
-            else Parse(jsonl.with_frames(source, sentences))
+            source if isinstance(source, InputError) else Parse(self._output(source, sentences))
             for source, sentences in self._run(map(self._job_or_error, inputs))
         )
 
@@ -106,20 +123,32 @@ class FramePredictor(Predictor):
     def predict_corpus(self, path: str) -> Iterator[Record]:
         """Labels the sentences of a data path."""
         for sentence in self.label(self.reader.read_inputs(path)):
-            yield jsonl.with_frames(jsonl.record_of(sentence), [sentence])
+            yield self._output(jsonl.record_of(sentence), [sentence])
 
     def predict_instance(self, instance: Instance) -> Record:
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[Record]:
         jobs = (_Job({}, [instance["sentence"].metadata], [[instance]]) for instance in instances)
-        return [jsonl.with_frames(jsonl.record_of(one), [one]) for _, (one,) in self._run(jobs)]
+        return [self._output(jsonl.record_of(one), [one]) for _, (one,) in self._run(jobs)]
 
     def load_line(self, line: str) -> Record:
         return jsonl.load_line(line)
 
     def dump_line(self, outputs: Record) -> str:
         return jsonl.dump_line(outputs)
+
+    def _output_in(self, output_format: str) -> Callable[[Record, Sequence[Sentence]], Record]:
+        if output_format not in ("jsonl", "allennlp"):
+            raise InputError(f"`output_format` is jsonl or allennlp, not {output_format!r}")
+        if output_format == "allennlp" and Task.PROPBANK not in self.reader.tasks:
+            raise InputError("AllenNLP's format is for PropBank spans, which propbank-en gives")
+        return verbs_and_words if output_format == "allennlp" else jsonl.with_frames
+
+    def _in_bio(self, record: Record) -> Record:
+        output = self._output_in("allennlp")
+        ((_, sentences),) = self._run([self._job(record)])
+        return output(record, sentences)
 
     def _job(self, record: Record) -> _Job:
         sentences = parse_record(record)
@@ -188,5 +217,5 @@ def _as_record(source: object) -> Record:
 def _told(sentence: Sentence, given: str) -> Sentence:
     if given == "frames" or sentence.frames is None:
         return sentence
-    targets = tuple(Frame(frame.target) for frame in sentence.frames)
+    targets = tuple(Frame(frame.target, task=frame.task) for frame in sentence.frames)
     return replace(sentence, frames=targets if given == "targets" else None)

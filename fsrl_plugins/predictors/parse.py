@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from fsrl_plugins.annotations import Grammar
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import joined
 from fsrl_plugins.formats.records import Record, parse_record
-from fsrl_plugins.metrics.outputs import is_dependency_srl
+from fsrl_plugins.formats.tasks import are_arcs
 from fsrl_plugins.views import cards, html
 
 _SPAN = ("text", "start", "end")
@@ -16,10 +17,10 @@ class Parse(dict[str, Any]):
     """An output record. It is a `dict` that displays itself in a notebook."""
 
     def _repr_html_(self) -> str | None:
-        if not (sentences := parse_record(self)):
+        if "frames" not in self or not (sentences := parse_record(self)):
             return None
         passage = joined(sentences)
-        return html.fragment(cards.plain(passage), is_dependency_srl(passage.frames or ()))
+        return html.fragment(cards.plain(passage), are_arcs([passage]))
 
 
 def to_rows(parses: Record | Iterable[Record | InputError]) -> Iterator[Record]:
@@ -38,5 +39,7 @@ def to_rows(parses: Record | Iterable[Record | InputError]) -> Iterator[Record]:
                 "frame_score": frame.get("score"),
                 **{f"target_{key}": frame["target"][key] for key in _SPAN},
             }
+            row |= {key: frame[key] for key in ("task", *Grammar._fields) if key in frame}
             for argument in frame.get("arguments") or [{}]:
-                yield row | {key: argument.get(key) for key in ("role", *_SPAN, "score")}
+                details = {key: argument[key] for key in ("core", "description") if key in argument}
+                yield row | {key: argument.get(key) for key in ("role", *_SPAN, "score")} | details

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import simplemma
-
 from fsrl_plugins.lexicon import Lexicon
+from fsrl_plugins.text.lemmas import forms
 
 PARTS_OF_SPEECH = ("v", "n", "a", "adv", "prep", "num", "scon", "other")
 # How a unit matches a target: for each part of speech, as written or inflected; or in part.
-_IN_PART = 2 * len(PARTS_OF_SPEECH)
-MATCH_KINDS = _IN_PART + 1
+IN_PART = 2 * len(PARTS_OF_SPEECH)
+MATCH_KINDS = IN_PART + 1
 # How far a target may run on from its first word.
 REACH = 7
 # A word's hints are bits: the words in reach that may continue it, its kinds of match, and
@@ -22,8 +21,6 @@ _CONTINUES = 1 << (REACH + MATCH_KINDS)
 HINT_BITS = REACH + MATCH_KINDS + 1
 
 _NOTE = re.compile(r"\(.*?\)|\[.*?\]")  # brush [hair].v, take (someone's) life.idio
-# Participles and comparatives are often words of their own, which a lemmatiser leaves alone.
-_INFLECTED = re.compile(r"(\w{2,})(?:ing|ed|est|er)")
 
 
 class _Unit(NamedTuple):
@@ -45,39 +42,45 @@ class LexicalUnits:
                 for spelling in {lemma, lemma.replace("-", " - ")}:
                     if words := tuple(spelling.split()):
                         self._by_first_word[words[0]].append(_Unit(words, frame, part))
-        self.candidates = lru_cache(maxsize=2**16)(self._candidates)
         self._starting = lru_cache(maxsize=2**16)(self._starting_with)
 
-    def hints(self, words: Sequence[str]) -> list[int]:
+    def look_up(self, words: Sequence[str]) -> tuple[list[int], list[tuple[int, ...]]]:
+        """
+        Each word's hints, and a row for each unit that a target may be: its first word, a bit for
+        each of the next words that it takes in, its frame, and the kind of match.
+        """
         hints = [0] * len(words)
+        matches: list[tuple[int, ...]] = []
         for index, word in enumerate(words):
-            kinds, phrases = self._starting(word)
+            kinds, candidates, phrases = self._starting(word)
             hints[index] |= kinds << REACH
+            matches += [(index, 0, frame, kind) for frame, kind in candidates]
             for phrase in phrases:
-                for step in _steps_to_rest(phrase, words[index + 1 : index + 1 + REACH]):
-                    hints[index] |= 1 << step
-                    hints[index + 1 + step] |= _CONTINUES
-        return hints
+                if steps := _steps_to_rest(phrase, words[index + 1 : index + 1 + REACH]):
+                    rest = [index + 1 + step for step in steps]
+                    inflected = phrase.words != (word, *(words[later] for later in rest))
+                    joined = sum(1 << step for step in steps)
+                    kind = 2 * phrase.part_of_speech + inflected
+                    matches.append((index, joined, phrase.frame, kind))
+                    hints[index] |= joined
+                    for later in rest:
+                        hints[later] |= _CONTINUES
+        return hints, matches
 
-    def _candidates(self, words: tuple[str, ...]) -> tuple[tuple[int, int], ...]:
-        """The (frame, kind of match) of each unit that a target may be."""
-        found = set(self._matches(words))
-        parts = {part for word in words for part in word.split("-")}
-        if parts != {words[0]}:
-            found |= {(frame, _IN_PART) for part in parts for frame, _ in self._matches((part,))}
-        return tuple(sorted(found))
+    def _starting_with(self, word: str) -> tuple[int, list[tuple[int, int]], list[_Unit]]:
+        found = set(self._matches(word))
+        if "-" in word:
+            parts = word.split("-")
+            found |= {(frame, IN_PART) for part in parts for frame, _ in self._matches(part)}
+        kinds = sum({1 << kind for _, kind in found})
+        return kinds, sorted(found), [unit for unit in self._units(word) if len(unit.words) > 1]
 
-    def _matches(self, words: tuple[str, ...]) -> list[tuple[int, int]]:
+    def _matches(self, word: str) -> list[tuple[int, int]]:
         return [
-            (unit.frame, 2 * unit.part_of_speech + (unit.words != words))
-            for unit in self._units(words[0])
-            if len(unit.words) == len(words)
-            and all(own in forms(word) for own, word in zip(unit.words, words, strict=True))
+            (unit.frame, 2 * unit.part_of_speech + (unit.words[0] != word))
+            for unit in self._units(word)
+            if len(unit.words) == 1
         ]
-
-    def _starting_with(self, word: str) -> tuple[int, list[_Unit]]:
-        kinds = sum({1 << kind for _, kind in self.candidates((word,))})
-        return kinds, [unit for unit in self._units(word) if len(unit.words) > 1]
 
     def _units(self, first_word: str) -> list[_Unit]:
         return [unit for form in forms(first_word) for unit in self._by_first_word.get(form, ())]
@@ -94,13 +97,3 @@ def _steps_to_rest(phrase: _Unit, following: Sequence[str]) -> list[int]:
         elif PARTS_OF_SPEECH[phrase.part_of_speech] != "v":
             break
     return []
-
-
-@lru_cache(maxsize=2**16)
-def forms(word: str) -> frozenset[str]:
-    """The word, and all that its lemma may be."""
-    found = {word, simplemma.lemmatize(word, lang="en").lower() if word else word}
-    if inflected := _INFLECTED.fullmatch(word):
-        stem = inflected[1]
-        found |= {stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem), re.sub("i$", "y", stem)}
-    return frozenset(found)

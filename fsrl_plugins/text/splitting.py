@@ -70,6 +70,18 @@ def split_sentences(text: str, words: tuple[Span, ...]) -> list[tuple[Span, ...]
     return [words[start:stop] for start, stop in pairwise([*starts, len(words)]) if start < stop]
 
 
+def last_stop(text: str, words: Sequence[Span]) -> int:
+    """Which word starts the stops that end a sentence, closing quotes aside; or `len(words)`."""
+    found = len(words)
+    for index in reversed(range(len(words))):
+        token = text[words[index].start : words[index].end]
+        if _STOPS.issuperset(token) or token == "\u2026":
+            found = index
+        elif token not in _CLOSERS and token not in _STRAIGHT_QUOTES:
+            break
+    return found
+
+
 def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
     """Splits each word at those of the sorted offsets `cuts` that lie inside it."""
     if not cuts:

@@ -2,23 +2,24 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import accumulate
-from typing import NamedTuple, Optional
+from typing import Optional
 
-from fsrl_plugins.annotations import Frame, Sentence, Syntax
+from fsrl_plugins.annotations import Frame, Sentence, Span, Syntax, Task
 
 
-class Window(NamedTuple):
+@dataclass(slots=True)
+class Window:
     """
     The `words` of a sentence that are encoded together. It answers for the targets that start in
-    `own`, and the other words are context. `frames` is what is known of those targets.
+    `own`, and the other words are context. `frames` is what each task knows of those targets.
     """
 
     sentence: Sentence
     words: range
     own: range
-    frames: Optional[tuple[Frame, ...]]
+    frames: dict[Task, Optional[tuple[Frame, ...]]]
     lowered: list[str]
 
     def places_of(self, frame: Frame) -> tuple[int, ...]:
@@ -27,13 +28,23 @@ class Window(NamedTuple):
         return tuple(word - self.words.start for word in sorted(touched) if word in self.words)
 
 
-def share_frames(sentence: Sentence, owned: Sequence[range]) -> list[Optional[tuple[Frame, ...]]]:
+def first_and_last(sentence: Sentence, span: Span, window: range) -> Optional[tuple[int, int]]:
+    """Which words of the window a span runs from and to, if it lies inside."""
+    words = sentence.word_range(span)
+    if not words or words[0] not in window or words[-1] not in window:
+        return None
+    return words[0] - window.start, words[-1] - window.start
+
+
+def share_frames(
+    sentence: Sentence, frames: Optional[Sequence[Frame]], owned: Sequence[range]
+) -> list[Optional[tuple[Frame, ...]]]:
     """The frames whose targets start in each of the ranges, which cover the sentence in order."""
-    if sentence.frames is None:
+    if frames is None:
         return [None] * len(owned)
     stops = [own.stop for own in owned]
     shares: list[list[Frame]] = [[] for _ in owned]
-    for frame in sentence.frames:
+    for frame in frames:
         shares[bisect_right(stops, sentence.word_range(frame.target[0]).start)].append(frame)
     return list(map(tuple, shares))
 

@@ -7,7 +7,7 @@ from typing import Any, Optional
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
-from fsrl_plugins.archive import Assets
+from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
 
 # Bounds what one URL or hash can take of the window.

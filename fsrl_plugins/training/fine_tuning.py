@@ -1,46 +1,111 @@
 """Starts a run from another run's archive, which the new archive then does not need."""
 
+import json
 import shutil
 from pathlib import Path
+from typing import Any, Optional
 
 import torch
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.common.meta import META_NAME, Meta
 from allennlp.common.params import remove_keys_from_params
 from allennlp.models.archival import CONFIG_NAME, get_weights_path
+from allennlp.nn import Initializer
 from allennlp.training.util import create_serialization_dir
+from torch import Tensor
 
-from fsrl_plugins.archive import ASSETS, unpacked
+from fsrl_plugins import format_1
+from fsrl_plugins.archive import unpacked
+from fsrl_plugins.assets import ASSETS
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.int8 import restore_weights
 from fsrl_plugins.training.checkpointer import save_whole
+
+_PARENT = "parent.th"
+
+
+@Initializer.register("parent")
+class ParentWeights(Initializer):
+    """
+    Gives each weight the parent's of the same name. A new one keeps its own start.
+
+    Registered as an `Initializer` with name "parent".
+
+    # Parameters
+
+    weights_file_path : `str`
+    copies : `dict[str, str]`, optional
+        A new weight whose name starts with a key takes the parent's that has the value there.
+    """
+
+    def __init__(self, weights_file_path: str, copies: Optional[dict[str, str]] = None) -> None:
+        self._weights: dict[str, Tensor] = torch.load(weights_file_path, map_location="cpu")
+        self._copies = {"": "", **(copies or {})}
+
+    def __call__(self, tensor: Tensor, parameter_name: str, **kwargs: Any) -> None:
+        names = (
+            old + parameter_name.removeprefix(new)
+            for new, old in self._copies.items()
+            if parameter_name.startswith(new)
+        )
+        if (name := next(filter(self._weights.__contains__, names), None)) is None:
+            return
+        if (parent := self._weights[name]).shape != tensor.shape:
+            sizes = f"{list(tensor.shape)}, and the parent's is {list(parent.shape)}"
+            raise ConfigurationError(f"the weight {parameter_name} has the shape {sizes}")
+        tensor.data.copy_(parent)
 
 
 def start_from_parent(params: Params, run: Path, recover: bool, force: bool) -> bool:
     """
     Where the model is `from_archive` and the parent is ours, makes the run folder and rewrites
-    `params` to name the parent's model itself. Tells whether it did.
+    `params` to name the parent's model itself, with any other settings that stood beside
+    `archive_file`. Tells whether it did.
     """
     if params.as_flat_dict().get("model.type") != "from_archive":
         return False
-    archive = params["model"].get("archive_file", "")
+    if recover and (run / _PARENT).exists():
+        _set_model(params, json.loads((run / CONFIG_NAME).read_bytes())["model"], run)
+        _keep_weights(run / _PARENT, run)
+        return True
+    changes = {key: value for key, value in params["model"].as_dict(True).items() if key != "type"}
+    archive, copies = changes.pop("archive_file", ""), changes.pop("copies", {})
     if Path(archive).resolve().is_relative_to(run.resolve()):
         raise InputError("the run folder holds the archive to start from", str(run))
     with unpacked(archive) as parent:
         if not (parent / ASSETS).exists():
             return False
-        model = Params.from_file(parent / CONFIG_NAME)["model"]
-        remove_keys_from_params(model)
-        weights = {"type": "pretrained", "weights_file_path": str(run / "parent.th")}
-        params["model"] = {**model.as_dict(quiet=True), "initializer": {"regexes": [["", weights]]}}
-        params["vocabulary"] = {"type": "from_files", "directory": str(run / "vocabulary")}
-        params.pop("datasets_for_vocab_creation", None)
+        inherited = Params.from_file(parent / CONFIG_NAME)["model"]
+        remove_keys_from_params(inherited)
+        stored = inherited.as_dict(quiet=True)
+        weights = {"type": "parent", "weights_file_path": str(run / _PARENT), "copies": copies}
+        model = _merged(format_1.current_model(stored), changes)
+        _set_model(params, model | {"initializer": {"regexes": [["", weights]]}}, run)
         create_serialization_dir(params, run, recover, force)
         params.to_file(run / CONFIG_NAME)
         Meta.new().to_file(run / META_NAME)
-        state = torch.load(get_weights_path(parent), map_location="cpu")
-        restore_weights(state)
-        save_whole(state, run / "parent.th")
         for folder in (ASSETS, "vocabulary"):
             shutil.copytree(parent / folder, run / folder, dirs_exist_ok=True)
+        format_1.upgrade_assets(stored, run)
+        _keep_weights(get_weights_path(parent), run)
     return True
+
+
+def _set_model(params: Params, model: dict[str, Any], run: Path) -> None:
+    params["model"] = model
+    params["vocabulary"] = {"type": "from_files", "directory": str(run / "vocabulary")}
+    params.pop("datasets_for_vocab_creation", None)
+
+
+def _keep_weights(source: str | Path, run: Path) -> None:
+    state = torch.load(source, map_location="cpu")
+    restore_weights(state)
+    format_1.upgrade_weights(state)
+    save_whole(state, run / _PARENT)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}

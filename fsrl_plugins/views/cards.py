@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Optional
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Task
 from fsrl_plugins.metrics.verdicts import Filled, Kind, judge
 
 
@@ -31,11 +31,11 @@ def plain(passage: Sentence) -> Card:
     return Card(passage.text, [[row] for row in rows])
 
 
-def compared(passage: Sentence, predicted: tuple[Frame, ...], is_dependency: bool) -> Card:
+def compared(passage: Sentence, predicted: tuple[Frame, ...], task: Task) -> Card:
     gold = passage.frames or ()
     errors = {
         (side, filled): kind.replace("_", " ")
-        for kind, *both in judge(predicted, gold, is_dependency)
+        for kind, *both in judge(predicted, gold, task)
         for side, filled in zip(("predicted", "gold"), both, strict=True)
         if kind is not Kind.CORRECT
     }

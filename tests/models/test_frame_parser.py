@@ -10,7 +10,7 @@ from allennlp.data import allennlp_collate
 from fsrl_plugins import load
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.records import parse_record
-from fsrl_plugins.models import frame_parser
+from fsrl_plugins.modules.one_pass import head
 from tests.encoders import ENCODERS, write_encoder
 from tests.support import (
     FRAMENET,
@@ -48,7 +48,7 @@ def test_what_is_given_is_kept_in_its_order(parser):
     targets = [{"text": "boat"}, {"text": "sold", "frame": "Giving"}]
     boat, sold = parser.parse({"sentence": SALE, "targets": targets})["frames"]
     # The lexicon has no unit "boat".
-    assert boat["frame"] in parser.reader.lexicon
+    assert boat["frame"] in parser._model.heads.frames.lexicon
     assert (boat["target"]["text"], sold["frame"], sold["score"]) == ("boat", "Giving", 1)
     with pytest.raises(InputError, match="did you mean 'Giving'"):
         parser.parse({"sentence": SALE, "targets": [{"text": "sold", "frame": "giving"}]})
@@ -87,7 +87,7 @@ def test_batches_and_chunks_change_no_parse(frame_parser_archive, parser, monkey
     texts = [sentence.text for sentence in parser.reader.read_sentences(DEV)]
     together = list(map(summary, parser.stream(texts)))
     assert [summary(parser.parse(text)) for text in texts] == together
-    monkeypatch.setattr(frame_parser, "_PAIRS_AT_A_TIME", 40)
+    monkeypatch.setattr(head, "_AT_A_TIME", 12)
     assert list(map(summary, parser.stream(texts))) == together
 
 
@@ -135,7 +135,9 @@ def test_an_exemplar_teaches_nothing_about_where_targets_start(frame_parser_arch
     def gradient(sentence):
         batch = allennlp_collate(parser.reader.sentence_to_instances(sentence, labelled=True))
         loss = parser._model.train()(**batch)["loss"]
-        return torch.autograd.grad(loss, parser._model.target_finder.start.weight)[0].abs().sum()
+        return (
+            torch.autograd.grad(loss, parser._model.heads.frames.finder.start.weight)[0].abs().sum()
+        )
 
     assert gradient(exemplar) == 0 < gradient(replace(exemplar, all_targets=True))
 

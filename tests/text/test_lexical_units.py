@@ -1,6 +1,9 @@
 import pytest
+import torch
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
+from fsrl_plugins.modules.one_pass.choosers import matching_units
+from fsrl_plugins.modules.one_pass.targets import Targets
 from fsrl_plugins.text.lexical_units import REACH, LexicalUnits
 
 NAMES = ["give.v", "give up.v", "brush [hair].v", "know-how.n", "hot spot.n", "stun.v", "big.a"]
@@ -23,11 +26,14 @@ UNITS = LexicalUnits(Lexicon.of(FrameEntry(name, {}, (), (name,)) for name in NA
     ],
 )
 def test_candidates_need_no_lemma(words, names):
-    assert [NAMES[frame] for frame, _ in UNITS.candidates(tuple(words.split()))] == names
+    words = words.split()
+    matches = torch.tensor(UNITS.look_up(words)[1], dtype=torch.long).view(1, -1, 4)
+    whole = Targets(torch.tensor([0]), torch.ones(1, len(words), dtype=torch.bool), None, None)
+    assert [NAMES[frame] for frame in matching_units(matches, whole)[1]] == names
 
 
 @pytest.mark.parametrize(
     ("words", "steps"), [("gave it up", 0b10), ("hot spot", 0b1), ("hot little spot", 0)]
 )
 def test_only_a_verb_may_be_parted_from_the_rest_of_its_unit(words, steps):
-    assert UNITS.hints(words.split())[0] % 2**REACH == steps
+    assert UNITS.look_up(words.split())[0][0] % 2**REACH == steps

@@ -6,7 +6,7 @@
   frozen_layers:: 0,
   hidden_dim:: 192,
   dataset_reader+: { exemplars_per_unit: 11 },
-  model+: { encoder+: { transformer+: { layers: 8 } }, crf+: { iterations: 0 } },
+  model+: { encoder+: { transformer+: { layers: 8 } }, frames+: { crf+: { iterations: 0 } } },
   data_loader+: { batch_sampler+: { batch_size: 64, max_tokens: 768 } },
   trainer+: { num_epochs: 1 },
 }

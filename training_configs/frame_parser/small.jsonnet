@@ -4,6 +4,6 @@
 ) + {
   encoder_learning_rate:: 3e-4,
   hidden_dim:: 128,
-  model+: { crf+: { iterations: 3, coverage: true } },
+  model+: { frames+: { crf+: { iterations: 3, coverage: true } } },
   trainer+: { num_epochs: 2, optimizer+: { lr: 2e-3 } },
 }

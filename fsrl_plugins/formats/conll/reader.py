@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Optional
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, Syntax
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, Syntax, Task
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.conll.layouts import (
     BLANKS,
@@ -56,7 +56,8 @@ def _unlabelled(table: Table, layout: Layout) -> Sentence:
         heads=_heads(table, layout.head),
         relations=column(layout.relation),
     )
-    return Sentence(" ".join(forms), spans_of_joined(forms), None, syntax, table.words[0].place)
+    words, place = spans_of_joined(forms), table.words[0].place
+    return Sentence(" ".join(forms), words, None, syntax, place, task=Task.DEPENDENCY)
 
 
 def _heads(table: Table, index: int) -> Optional[tuple[int, ...]]:

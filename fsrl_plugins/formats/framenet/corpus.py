@@ -11,7 +11,7 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.framenet.release import Release, split_path
 from fsrl_plugins.formats.framenet.sentences import read_sentence
 from fsrl_plugins.formats.framenet.splits import HELD_OUT, SPLITS
-from fsrl_plugins.formats.framenet.xml import Element, File, attribute, parse
+from fsrl_plugins.formats.xml import Element, File, attribute, parse
 
 logger = logging.getLogger(__name__)
 

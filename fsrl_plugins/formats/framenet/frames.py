@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.framenet.release import Release
-from fsrl_plugins.formats.framenet.xml import File, attribute, parse
+from fsrl_plugins.formats.xml import File, attribute, parse
 from fsrl_plugins.lexicon import FrameEntry, Lexicon, Phrase
 
 # A definition's markup is escaped text, and not always well formed, so no XML parser takes it.

@@ -8,7 +8,7 @@ from typing import Optional
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.framenet.splits import SPLITS
-from fsrl_plugins.formats.framenet.xml import File
+from fsrl_plugins.formats.xml import File
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import Optional
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, join_adjacent
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, Task, join_adjacent
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.framenet.xml import Element, File, attribute
+from fsrl_plugins.formats.xml import Element, File, attribute
 from fsrl_plugins.text.splitting import split_on_spaces
 
 
@@ -15,7 +15,9 @@ def read_sentence(
 ) -> Sentence:
     """An exemplar's sets name no frame, so it comes as `frame_name`. Adds to `dropped`."""
     text = element.findtext("{*}text", "")
-    sentence = Sentence(text, split_on_spaces(text), place=f"{file}:{element.sourceline}")
+    sentence = Sentence(
+        text, split_on_spaces(text), place=f"{file}:{element.sourceline}", task=Task.FRAMES
+    )
     frames = []
     for annotation in element.iterchildren("{*}annotationSet"):
         name = annotation.get("frameName") or frame_name

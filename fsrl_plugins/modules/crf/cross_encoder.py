@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.frame_encoder import EncodedTargets, FrameEncoder
-from fsrl_plugins.modules.transformer import Transformer
+from fsrl_plugins.modules.transformer import Transformer, pool_words
 
 
 class Marker(IntEnum):
@@ -56,7 +56,7 @@ class CrossEncoder(FrameEncoder):
         hidden = self.transformer(embedded, pieces != PADDING, type_ids.clamp(min=0))
 
         rows = torch.arange(len(hidden), device=hidden.device)[:, None, None]
-        positions = hidden[rows, words.clamp(min=0)].mean(dim=2)
+        positions = pool_words(hidden, words)
         # A short slot repeats its last piece, which leaves its maximum as it is.
         first, last = slots.clamp(min=0).split(1, dim=-1)
         steps = torch.arange(

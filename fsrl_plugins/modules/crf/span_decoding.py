@@ -1,7 +1,7 @@
 """Picks the spans of roles from their distributions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import torch
@@ -38,12 +38,12 @@ def decode_likely_spans(
     distributions: Sequence[SpanDistribution], role_mask: Tensor, threshold: float
 ) -> list[list[RoleSpan]]:
     """
-    Takes the spans whose chance is above `threshold`, from the likeliest down and without overlap.
+    Takes the spans that are likelier than `threshold`, from the likeliest down and without overlap.
     Each of the `distributions` gives one span at most for each role. Time is linear in the words.
     """
     found = []
     for distribution in distributions:
-        # No more starts than this can have a chance above the threshold, and no more ends.
+        # No more starts than this can have a probability above the threshold, and no more ends.
         by_boundary = distribution.marginals().unflatten(-1, (2, -1))[..., 1:]
         count = min(math.ceil(1 / threshold) - 1, by_boundary.size(-1))
         starts, ends = by_boundary.topk(count).indices.unbind(-2)
@@ -64,15 +64,27 @@ def _take(
 ) -> list[list[RoleSpan]]:
     """All tensors have shape (batch, roles, ...)."""
     where = allowed.nonzero(as_tuple=True)
-    log_probs, order = log_probs[where].sort(descending=True, stable=True)
-    candidates = torch.stack([*where[:2], firsts[where], lasts[where]], dim=1)[order].tolist()
+    candidates = torch.stack([*where[:2], firsts[where], lasts[where]], dim=1)
+    return take_likeliest(candidates, log_probs[where].exp(), len(allowed), allow_overlap)
 
-    chosen: list[list[RoleSpan]] = [[] for _ in range(len(allowed))]
-    for (row, role, first, last), chance in zip(candidates, log_probs.exp().tolist(), strict=True):
+
+def take_likeliest(
+    candidates: Tensor,
+    probabilities: Tensor,
+    rows: int,
+    allow_overlap: bool = False,
+    repeatable: Container[int] = (),
+) -> list[list[RoleSpan]]:
+    """Each of the `candidates` is a row, a role, and a first and last word."""
+    probabilities, order = probabilities.sort(descending=True, stable=True)
+    chosen: list[list[RoleSpan]] = [[] for _ in range(rows)]
+    for (row, role, first, last), probability in zip(
+        candidates[order].tolist(), probabilities.tolist(), strict=True
+    ):
         for other in chosen[row]:
             overlaps = first <= other.last_word and other.first_word <= last
-            if other.role == role or (overlaps and not allow_overlap):
+            if (other.role == role and role not in repeatable) or (overlaps and not allow_overlap):
                 break
         else:
-            chosen[row].append(RoleSpan(role, first, last, chance))
+            chosen[row].append(RoleSpan(role, first, last, probability))
     return chosen

@@ -1,115 +1,86 @@
-"""Finds the words that evoke frames."""
+"""The targets of a batch, and what the reader says of them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
-import numpy
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch import Tensor
 
-from fsrl_plugins.modules.dropout import Dropout
-from fsrl_plugins.text.lexical_units import HINT_BITS, REACH
+from fsrl_plugins.modules import PADDING
 
 
-class Target(NamedTuple):
-    """A row of the batch, and which of its words."""
+class TaskInputs(NamedTuple):
+    """What the reader gives a head. A window numbers its own targets from 0."""
 
-    row: int
-    words: tuple[int, ...]
+    hints: Tensor  # Shape: (batch, words). Bits, from the lexicon.
+    matches: Tensor  # Shape: (batch, matches, ...). The lexicon's candidates, by their first word.
+    asked: Tensor  # Shape: (batch, words). 1 where a target is to be found.
+    targets: Tensor  # Shape: (batch, targets, 2). Each given one's frame, and 1 if it has labels.
+    members: Tensor  # Shape: (batch, members, 2). A target and one of its words.
+    taught: Optional[Tensor] = None  # Shape: (batch, words). 1 where all targets are labelled.
+    arguments: Optional[Tensor] = None  # Shape: (batch, arguments, 5). See `gold_arguments`.
+
+    @property
+    def is_target(self) -> Tensor:
+        return self.targets[..., 1] != PADDING
+
+    @property
+    def has_labels(self) -> Tensor:
+        """Whether the roles of each given target are known."""
+        return self.targets[self.is_target][:, 1] == 1
+
+    def gold_arguments(self) -> Tensor:
+        """
+        A row for each: its target, its role, how many spans of that role come before it, and its
+        first and last word. Those are `PADDING` for a span outside the window.
+        """
+        assert self.arguments is not None
+        return self.renumbered(self.arguments)
+
+    def renumbered(self, table: Tensor) -> Tensor:
+        """The rows of a table whose first column is a target, which is now one of the batch."""
+        counts = self.is_target.sum(1)
+        rows, places = (table[..., 0] != PADDING).nonzero(as_tuple=True)
+        flat = table[rows, places]
+        flat[:, 0] += (counts.cumsum(0) - counts)[rows]
+        return flat
 
 
 class Targets(NamedTuple):
     rows: Tensor  # Shape: (targets,)
     members: Tensor  # Shape: (targets, words). True at the target's words.
-    firsts: Tensor  # Shape: (targets,)
-    vectors: Tensor  # Shape: (targets, dim). The mean of its words.
+    frames: Tensor  # Shape: (targets,). `PADDING` where it is yet to be chosen.
+    probabilities: Tensor  # Shape: (targets,)
 
     @classmethod
-    def of(cls, targets: Sequence[Target], words: Tensor) -> "Targets":
-        index, rows, places = (
-            torch.tensor([(i, row, word) for i, (row, own) in enumerate(targets) for word in own])
-            .to(words.device)
-            .unbind(1)
-        )
-        members = words.new_zeros(len(targets), words.size(1), dtype=torch.bool)
-        members[index, places] = True
-        sums = words.new_zeros(len(targets), words.size(2)).index_add(0, index, words[rows, places])
-        starts = torch.tensor([(row, own[0]) for row, own in targets], device=words.device)
-        return cls(starts[:, 0], members, starts[:, 1], sums / members.sum(1, keepdim=True))
+    def given(cls, inputs: TaskInputs) -> "Targets":
+        rows, places = inputs.is_target.nonzero(as_tuple=True)
+        members = rows.new_zeros(len(rows), inputs.hints.size(1), dtype=torch.bool)
+        members[inputs.renumbered(inputs.members).unbind(1)] = True
+        sure = torch.ones(len(rows), device=rows.device)
+        return cls(rows, members, inputs.targets[rows, places, 0], sure)
+
+    @property
+    def firsts(self) -> Tensor:
+        return self.members.byte().argmax(1)
+
+    def some(self, which: Tensor | slice) -> "Targets":
+        return Targets(*(column[which] for column in self))
+
+    def unnamed(self) -> "Targets":
+        return self._replace(frames=torch.full_like(self.frames, PADDING))
+
+    def vectors(self, words: Tensor) -> Tensor:
+        """The mean of each one's words."""
+        index, places = self.members.nonzero(as_tuple=True)
+        own = words.flatten(0, 1).index_select(0, self.rows[index] * words.size(1) + places)
+        sums = words.new_zeros(len(self.rows), words.size(2)).index_add(0, index, own)
+        return sums / self.members.sum(1, keepdim=True)
+
+    def following(self, reach: int) -> Tensor:
+        """Whether each one takes in each of the words after its first: (targets, reach)."""
+        later = self.firsts.unsqueeze(1) + 1 + torch.arange(reach, device=self.rows.device)
+        return torch.nn.functional.pad(self.members, (0, reach)).gather(1, later)
 
 
-class TargetFinder(nn.Module):
-    """
-    Decides for each word whether a target starts there, and then, for each of the next `REACH`
-    words, whether it belongs to that target. So a target may have gaps.
-    """
-
-    def __init__(self, input_dim: int, hidden_dim: int, dropout: float) -> None:
-        super().__init__()
-        self.word = nn.Linear(input_dim, hidden_dim)
-        self.hints = nn.Linear(HINT_BITS, hidden_dim, bias=False)
-        self.dropout = Dropout(dropout)
-        self.start = nn.Linear(hidden_dim, 1)
-        self.first = nn.Linear(hidden_dim, hidden_dim // 4)
-        self.later = nn.Linear(hidden_dim, hidden_dim // 4, bias=False)
-        # One for each step, without and with the lexicon's hint.
-        self.steps = nn.Embedding(2 * REACH, hidden_dim // 4)
-        self.joins = nn.Linear(hidden_dim // 4, 1)
-        nn.init.constant_(self.joins.bias, -4.0)
-
-    def loss(
-        self, words: Tensor, hints: Tensor, mask: Tensor, asked: Tensor, gold: Sequence[Target]
-    ) -> Tensor:
-        """`asked` (batch, words) marks the words that are known to start a target, or not to."""
-        hidden = self._hidden(words, hints)
-        starts = numpy.zeros(hints.shape, numpy.float32)
-        joined = numpy.zeros((len(gold), REACH), numpy.float32)
-        for index, (row, (first, *rest)) in enumerate(gold):
-            starts[row, first] = 1
-            joined[index, [word - first - 1 for word in rest if word - first <= REACH]] = 1
-        places = [(row, own[0]) for row, own in gold]
-        rows, firsts = torch.tensor(places, dtype=torch.long).view(-1, 2).to(words.device).unbind(1)
-        joins, in_reach = self._joins(hidden, hints, mask, rows, firsts)
-        return _loss(self.start(hidden)[..., 0], starts, asked) + _loss(joins, joined, in_reach)
-
-    def find(
-        self, words: Tensor, hints: Tensor, mask: Tensor, asked: Tensor, threshold: float
-    ) -> list[tuple[Target, float]]:
-        """Targets that start at an `asked` word, in order, each with its chance."""
-        hidden = self._hidden(words, hints)
-        chances = self.start(hidden)[..., 0].float().sigmoid()
-        rows, firsts = (asked & (chances > threshold)).nonzero(as_tuple=True)
-        joins, in_reach = self._joins(hidden, hints, mask, rows, firsts)
-        columns = (rows, firsts, (joins > 0) & in_reach, chances[rows, firsts])
-        return [
-            (Target(row, (first, *(first + 1 + i for i in range(REACH) if joined[i]))), chance)
-            for row, first, joined, chance in zip(*(c.tolist() for c in columns), strict=True)
-        ]
-
-    def _hidden(self, words: Tensor, hints: Tensor) -> Tensor:
-        bits = _bits(hints, HINT_BITS).to(words)
-        return self.dropout((self.word(words) + self.hints(3 * bits)).relu())
-
-    def _joins(
-        self, hidden: Tensor, hints: Tensor, mask: Tensor, rows: Tensor, firsts: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Logits, and which of them are for real words: both (targets, REACH)."""
-        steps = torch.arange(REACH, device=hidden.device)
-        later = firsts.unsqueeze(1) + 1 + steps
-        in_reach = later < mask.sum(1)[rows].unsqueeze(1)
-        pairs = (
-            self.first(hidden[rows, firsts]).unsqueeze(1)
-            + self.later(hidden)[rows.unsqueeze(1), later * in_reach]
-            + self.steps(2 * steps + _bits(hints[rows, firsts], REACH))
-        )
-        return self.joins(pairs.relu())[..., 0], in_reach
-
-
-def _bits(numbers: Tensor, count: int) -> Tensor:
+def bits_of(numbers: Tensor, count: int) -> Tensor:
     return (numbers.unsqueeze(-1) >> torch.arange(count, device=numbers.device)) & 1
-
-
-def _loss(logits: Tensor, labels: numpy.ndarray, mask: Tensor) -> Tensor:
-    wanted = torch.from_numpy(labels).to(logits.device)
-    return binary_cross_entropy_with_logits(logits.float(), wanted, mask.float(), reduction="sum")

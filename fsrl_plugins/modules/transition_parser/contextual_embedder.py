@@ -1,8 +1,8 @@
 from allennlp.modules import TokenEmbedder
-from torch import Tensor, nn
+from torch import Tensor
 
 from fsrl_plugins.modules import PADDING
-from fsrl_plugins.modules.transformer import Transformer
+from fsrl_plugins.modules.transformer import Transformer, pool_words
 
 
 @TokenEmbedder.register("contextual")
@@ -32,6 +32,4 @@ class ContextualEmbedder(TokenEmbedder):
         encoded = self.transformer(embedded, windows != PADDING)
         # A sentence's windows are next to each other among those that are used.
         counts = used.sum(1)
-        starts = (counts.cumsum(0) - counts) * pieces.size(2)
-        flat = starts[:, None, None] + words.clamp(min=0)
-        return nn.functional.embedding(flat, encoded.flatten(0, 1)).mean(dim=2)
+        return pool_words(encoded, words, starts=counts.cumsum(0) - counts)

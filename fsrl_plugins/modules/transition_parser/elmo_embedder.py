@@ -5,7 +5,7 @@ from allennlp.common.file_utils import cached_path
 from allennlp.modules import TokenEmbedder
 from allennlp.modules.token_embedders import ElmoTokenEmbedder
 
-from fsrl_plugins.archive import Assets
+from fsrl_plugins.assets import Assets
 
 
 @TokenEmbedder.register("archived_elmo")

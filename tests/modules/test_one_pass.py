@@ -6,7 +6,7 @@ from torch import nn
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
 from fsrl_plugins.modules.int8 import Int8Linear, restore_weights, shrink_weights, use_int8
-from fsrl_plugins.modules.one_pass.lexicon_embedder import LexiconEmbedder
+from fsrl_plugins.modules.one_pass.embedders import FrameEmbedder, rows_for
 from fsrl_plugins.modules.one_pass.mixer import MixerLayer, Packing
 
 
@@ -26,7 +26,9 @@ def test_the_packed_layer_equals_torchs_on_each_row_alone():
 
 def test_lexicon_vectors_are_computed_once_and_never_stale():
     child = FrameEntry("B", {"y": "Core", "z": "Core"}, role_parents={"y": [("A", "x")]})
-    embedder = LexiconEmbedder(Lexicon.of([FrameEntry("A", {"x": "Core"}), child]), 4)
+    lexicon = Lexicon.of([FrameEntry("A", {"x": "Core"}), child])
+    features = FrameEmbedder.features(lexicon)
+    embedder = FrameEmbedder(lexicon, features, rows_for(features), 4)
     assert embedder.role_ids.tolist() == [[0, -1], [1, 2]]
     roles, ids = embedder.roles, torch.arange(3)
     x, y, z = (set(row) for row in roles.features.tolist())

@@ -1,4 +1,4 @@
-"""Parses FrameNet's XML files safely."""
+"""Parses XML files safely."""
 
 import zipfile
 from pathlib import Path

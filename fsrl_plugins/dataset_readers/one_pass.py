@@ -1,0 +1,129 @@
+import random
+from collections.abc import Iterator
+from itertools import accumulate, chain
+from typing import Any, Optional
+
+import numpy
+from allennlp.data import DatasetReader, Instance
+from allennlp.data.fields import MetadataField
+
+from fsrl_plugins.annotations import Sentence, Task
+from fsrl_plugins.assets import LEXICONS, Assets
+from fsrl_plugins.dataset_readers.arrays_field import ArraysField
+from fsrl_plugins.dataset_readers.grammar_labels import grammar_labels
+from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
+from fsrl_plugins.dataset_readers.task_indexers import FrameTask, PropBankTask, TaskIndexer
+from fsrl_plugins.formats.passages import read_annotated
+from fsrl_plugins.text.shapes import as_headline, shapes_of
+from fsrl_plugins.text.windows import Window, cut_into_windows, share_frames
+from fsrl_plugins.text.wordpieces import Wordpieces
+
+# Corpora and typeset text spell these differently, so the encoder gets one spelling of each.
+_WORDS = {"``": '"', "''": '"', "`": "'", "-LRB-": "(", "-RRB-": ")", "/.": ".", "/?": "?"}
+_CHARACTERS = str.maketrans(
+    {"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u2014": "--", "\u2026": "..."}
+)
+_CASES = (str.lower, str.lower, str.upper, as_headline)
+
+
+@DatasetReader.register("framenet_sentences")
+@DatasetReader.register("one_pass")
+class OnePassReader(SentenceReader):
+    """
+    Reads FrameNet, PropBank spans or JSON Lines for the one-pass parser, as one instance for each
+    sentence, or each window of a long one.
+
+    Registered as a `DatasetReader` with name "one_pass". Format 1 calls it "framenet_sentences".
+
+    # Parameters
+
+    model_name : `str`
+        The hub name or folder of the encoder.
+    tasks : `list[str]`, optional (default = `["frames"]`)
+        Which of `frames` and `propbank` to parse. A frame that names no task is the first's.
+    lexicon : `str`, optional
+        The release or lexicon file that gives the frames and roles. An archive keeps a copy.
+    role_sets : `str`, optional
+        The folder of PropBank's frame files. The same.
+    max_pieces : `int`, optional (default = `192`)
+        The size of a window, unless the encoder's is smaller. A window costs its size squared.
+    recased : `float`, optional (default = `0.0`)
+        The share of labelled sentences to put in lower case, upper case or a headline's.
+    exemplars_per_unit : `int`, optional
+        Read only so many exemplars of each lexical unit: the shortest, which train fastest.
+    """
+
+    prediction_batch_size = 128
+    prediction_max_tokens = 1024
+
+    def __init__(
+        self,
+        model_name: str,
+        tasks: Optional[list[str]] = None,
+        lexicon: Optional[str] = None,
+        role_sets: Optional[str] = None,
+        max_pieces: int = 192,
+        recased: float = 0.0,
+        exemplars_per_unit: Optional[int] = None,
+        serialization_dir: Optional[str] = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(serialization_dir=serialization_dir, **kwargs)
+        self._recased, self._exemplars_per_unit = recased, exemplars_per_unit
+        self._wordpieces = Wordpieces(model_name, serialization_dir)
+        template: list[Any] = [piece for piece, _ in self._wordpieces.template(sequences=1)]
+        slot = template.index(None)
+        self._before, self._after = template[:slot], template[slot + 1 :]
+        self._room = min(max_pieces, self._wordpieces.window) - (len(template) - 1)
+
+        assets = Assets(serialization_dir)
+        self._indexers: dict[Task, TaskIndexer] = {}
+        if lexicon is not None or assets.has(LEXICONS[Task.FRAMES]):
+            self._indexers[Task.FRAMES] = FrameTask(assets.lexicon(Task.FRAMES, lexicon))
+        if role_sets is not None or assets.has(LEXICONS[Task.PROPBANK]):
+            listed = assets.lexicon(Task.PROPBANK, role_sets)
+            self._indexers[Task.PROPBANK] = PropBankTask(listed, assets.propbank_labels())
+        self.set_tasks(["frames"] if tasks is None else tasks)
+
+    @property
+    def known_tasks(self) -> list[Task]:
+        return list(self._indexers)
+
+    def read_sentences(self, path: str) -> Iterator[Sentence]:
+        return read_annotated(path, self._exemplars_per_unit)
+
+    def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
+        frames = {task: sentence.frames_of(task, self.tasks[0]) for task in self.tasks}
+        words = [_WORDS.get(word) or word.translate(_CHARACTERS) for word in sentence.tokens]
+        if labelled and self._recased and random.random() < self._recased:
+            words = list(map(random.choice(_CASES), words))
+        pieces = [self._wordpieces.of_word(word)[: self._room] for word in words]
+        shapes = shapes_of(words)
+        cuts = list(cut_into_windows(list(map(len, pieces)), self._room))
+        owned = [own for _, own in cuts]
+        shares = {task: share_frames(sentence, own, owned) for task, own in frames.items()}
+        instances = []
+        for index, (seen, own) in enumerate(cuts):
+            known = {task: share[index] for task, share in shares.items()}
+            if labelled or any(given != () for given in known.values()):
+                cut = slice(seen.start, seen.stop)
+                window = Window(sentence, seen, own, known, [word.lower() for word in words[cut]])
+                instances.append(self._instance(window, pieces[cut], shapes[cut], labelled))
+        return instances
+
+    def _instance(
+        self, window: Window, pieces: list[tuple[int, ...]], shapes: list[int], labelled: bool
+    ) -> Instance:
+        edges = numpy.array([*accumulate(map(len, pieces), initial=len(self._before))])
+        fields = {
+            "inputs": ArraysField(
+                pieces=[*self._before, *chain.from_iterable(pieces), *self._after],
+                words=numpy.stack([edges[:-1], edges[1:] - 1], axis=1),
+                shapes=shapes,
+            ),
+            "window": MetadataField(window),
+            **{task.value: self._indexers[task](window, labelled) for task in self.tasks},
+        }
+        if labelled and Task.PROPBANK in self.tasks:
+            fields["grammar"] = grammar_labels(window)
+        return Instance(fields)

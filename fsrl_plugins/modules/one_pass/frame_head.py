@@ -1,0 +1,145 @@
+import json
+from typing import Optional
+
+import torch
+from allennlp.common import Lazy
+from torch import Tensor, nn
+
+from fsrl_plugins import format_1
+from fsrl_plugins.annotations import Task
+from fsrl_plugins.assets import ROWS, Assets
+from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.crf.span_crf import SpanCrf
+from fsrl_plugins.modules.crf.span_decoding import RoleSpan, decode_likely_spans
+from fsrl_plugins.modules.crf.span_distributions import SpanDistribution
+from fsrl_plugins.modules.frame_encoder import EncodedTargets
+from fsrl_plugins.modules.hardware import autocast
+from fsrl_plugins.modules.one_pass.choosers import FrameChooser, matching_units
+from fsrl_plugins.modules.one_pass.embedders import FrameEmbedder, rows_for
+from fsrl_plugins.modules.one_pass.finder import TargetFinder
+from fsrl_plugins.modules.one_pass.head import TaskHead, Thresholds
+from fsrl_plugins.modules.one_pass.sentence_encoder import Words
+from fsrl_plugins.modules.one_pass.target_encoder import Roles, TargetEncoder
+from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
+from fsrl_plugins.text.lexical_units import HINT_BITS
+
+
+class FrameHead(TaskHead):
+    """
+    FrameNet's frames, or a user's own. Each frame has its own roles, and each role a span CRF's
+    distribution.
+
+    # Parameters
+
+    input_dim : `int`
+        The model supplies it, and `precision`.
+    lexicon : `str`
+        The same as the reader's.
+    crf : `SpanCrf`
+        Gives each role's leftmost span.
+    further_spans : `bool`, optional (default = `True`)
+        Whether a role may take a second span, as in "the man / who / left".
+    hidden_dim : `int`, optional (default = `256`)
+    layers : `int`, optional (default = `2`)
+    heads : `int`, optional (default = `4`)
+    dropout : `float`, optional (default = `0.1`)
+    target_threshold : `float`, optional (default = `0.4`)
+        The probability above which a word starts a target.
+    frame_threshold : `float`, optional (default = `0.3`)
+        A target that was found is dropped unless one frame's probability is above this.
+    role_threshold : `float`, optional (default = `0.4`)
+        The probability above which a span gets a role.
+    """
+
+    task = Task.FRAMES
+    embedder: FrameEmbedder
+
+    def __init__(
+        self,
+        input_dim: int,
+        precision: str,
+        lexicon: str,
+        crf: Lazy[SpanCrf],
+        further_spans: bool = True,
+        hidden_dim: int = 256,
+        layers: int = 2,
+        heads: int = 4,
+        dropout: float = 0.1,
+        target_threshold: float = 0.4,
+        frame_threshold: float = 0.3,
+        role_threshold: float = 0.4,
+        serialization_dir: Optional[str] = None,
+    ) -> None:
+        super().__init__(Thresholds(target_threshold, frame_threshold, role_threshold), precision)
+        assets = Assets(serialization_dir)
+        self.lexicon = assets.lexicon(self.task, lexicon)
+        features = FrameEmbedder.features(self.lexicon)
+        rows = (
+            format_1.row_names(self.lexicon)
+            if assets.version == 1
+            else json.loads(assets.get(ROWS[self.task], lambda: json.dumps(rows_for(features))))
+        )
+        # A checkpoint's optimiser knows the weights by their order, so new modules go last.
+        self.embedder = FrameEmbedder(self.lexicon, features, rows, hidden_dim)
+        self.target_encoder = TargetEncoder(
+            input_dim, hidden_dim, hidden_dim, layers, heads, dropout
+        )
+        self.finder = TargetFinder(input_dim, hidden_dim, HINT_BITS, dropout)
+        self.chooser = FrameChooser(input_dim, hidden_dim, dropout)
+        self.crfs = nn.ModuleList([crf.construct(input_dim=hidden_dim)])
+        if further_spans:
+            self.crfs.append(SpanCrf(hidden_dim, hidden_dim=hidden_dim // 4, iterations=0))
+
+    def frame_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
+        return -self._frame_scores(words, inputs, gold).gather(1, gold.frames[:, None]).sum()
+
+    def best_frames(
+        self, words: Words, inputs: TaskInputs, targets: Targets
+    ) -> tuple[Tensor, Tensor]:
+        log_probs, frames = self._frame_scores(words, inputs, targets).max(-1)
+        return frames, log_probs.exp()
+
+    def role_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
+        distributions, role_mask = self._distributions(words, gold)
+        arguments = inputs.gold_arguments()
+        target, role, rank, *_ = (kept := arguments[arguments[:, 2] < len(self.crfs)]).unbind(1)
+        # Shape: (targets, roles, spans, 2). Word i is at position i + 1, and (0, 0) is no span.
+        wanted = target.new_zeros(*role_mask.shape, len(self.crfs), 2)
+        wanted[target, role, rank] = torch.where(kept[:, 3:] == PADDING, PADDING, kept[:, 3:] + 1)
+        known = role_mask & inputs.has_labels.unsqueeze(1)
+        losses = [
+            -(distribution.log_prob(own.clamp(min=0)) * (known & (own[..., 0] != PADDING))).sum()
+            for distribution, own in zip(distributions, wanted.unbind(2), strict=True)
+        ]
+        return torch.stack(losses).sum()
+
+    def decode_roles(self, words: Words, targets: Targets) -> list[list[RoleSpan]]:
+        return decode_likely_spans(*self._distributions(words, targets), self.thresholds.role)
+
+    def order_for_roles(self, targets: Targets) -> Tensor:
+        return (self.embedder.role_ids[targets.frames] != PADDING).sum(1).argsort(stable=True)
+
+    def _frame_scores(self, words: Words, inputs: TaskInputs, targets: Targets) -> Tensor:
+        frames, candidates = (
+            self.embedder.frames(slice(None)),
+            matching_units(inputs.matches, targets),
+        )
+        return self.chooser(targets.vectors(words.vectors), frames, candidates)
+
+    def _distributions(
+        self, words: Words, targets: Targets
+    ) -> tuple[list[SpanDistribution], Tensor]:
+        ids = self.embedder.role_ids[targets.frames]
+        ids = ids[:, : max(int((ids != PADDING).sum(1).max()), 1)]
+        role_mask, word_mask = ids != PADDING, words.mask[targets.rows]
+        with autocast(ids.device, self.precision):
+            roles = Roles(self.embedder.roles(ids[role_mask]), role_mask)
+            mixed = self.target_encoder(words, targets, self.embedder.frames(targets.frames), roles)
+            positions, queries = mixed.split([word_mask.size(1), role_mask.size(1)], dim=1)
+            encoded = EncodedTargets(
+                nn.functional.pad(positions, (0, 0, 1, 0)),
+                nn.functional.pad(word_mask, (1, 0), value=True),
+                queries.contiguous(),
+                role_mask,
+            )
+            return [crf(encoded) for crf in self.crfs], role_mask
