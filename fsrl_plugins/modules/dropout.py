@@ -1,16 +1,10 @@
 """Dropout for CPUs, where drawing torch's masks takes a sixth of a transformer's training step."""
 
-from typing import Any, Optional
-
 import numpy
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import sdpa_mask
 
 _LEVELS = 2**16
-_ATTENTION = "fsrl_quick_dropout"
 
 
 def dropout(inputs: Tensor, rate: float) -> Tensor:
@@ -30,33 +24,8 @@ class Dropout(nn.Dropout):
         return dropout(inputs, self.p) if self.training else inputs
 
 
-def use_quick_dropout(transformer: PreTrainedModel) -> None:
-    for parent in list(transformer.modules()):
+def use_quick_dropout(model: nn.Module) -> None:
+    for parent in list(model.modules()):
         for name, child in parent.named_children():
             if type(child) is nn.Dropout:
                 setattr(parent, name, Dropout(child.p))
-    if transformer.is_backend_compatible() and transformer.config._attn_implementation == "sdpa":
-        transformer.set_attn_implementation(_ATTENTION)
-
-
-def _attention(
-    module: nn.Module,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attention_mask: Optional[Tensor],
-    **options: Any,
-) -> tuple[Tensor, None]:
-    rate = options.get("dropout", 0.0)
-    # The backward pass of torch's fused attention is several times slower on a CPU than this.
-    if not (module.training and query.is_cpu) or getattr(module, "is_causal", True):
-        return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
-    # Shape: (batch, heads, pieces, pieces)
-    scores = (query * (options.get("scaling") or query.size(-1) ** -0.5)) @ key.transpose(2, 3)
-    if attention_mask is not None:
-        scores += torch.where(attention_mask, 0.0, torch.finfo(scores.dtype).min / 2)
-    return (dropout(scores.softmax(-1), rate) @ value).transpose(1, 2).contiguous(), None
-
-
-AttentionInterface.register(_ATTENTION, _attention)
-AttentionMaskInterface.register(_ATTENTION, sdpa_mask)

@@ -26,3 +26,12 @@ def has_bf16(device_type: str) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     return device_type == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
+
+
+def in_whole_vectors(length: int) -> int:
+    """
+    `length`, rounded up. A CPU sums the ragged end of a row in another order than the rest. That
+    changes the last bit, which rounding to int8 or bf16 then blows up into another label. With
+    no ragged end, attention gives a sentence the same bits however much padding its batch has.
+    """
+    return -(-length // 16) * 16

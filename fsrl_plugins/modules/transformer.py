@@ -13,6 +13,7 @@ from transformers.masking_utils import create_bidirectional_mask
 
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.modules.attention import use_our_attention
 from fsrl_plugins.modules.dropout import use_quick_dropout
 from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import Int8Linear, predicts_on_cpu
@@ -55,6 +56,7 @@ class Transformer(nn.Module, FromParams):
             # It gets no gradient, which distributed training refuses.
             self.model.pooler = None  # type: ignore[assignment]
         use_quick_dropout(self.model)
+        use_our_attention(self.model)
         for module in self.model.modules():
             if dropout is not None and isinstance(module, nn.Dropout):
                 module.p = dropout

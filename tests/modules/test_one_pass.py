@@ -17,9 +17,8 @@ def test_the_packed_layer_equals_torchs_on_each_row_alone():
     plain.self_attn.out_proj = layer.merge[0]
     plain.linear1, plain.linear2 = layer.feed_forward[1], layer.feed_forward[3]
     mask = torch.tensor([[1, 1, 0, 1, 0], [1, 1, 1, 1, 1], [0, 0, 1, 0, 0]], dtype=torch.bool)
-    slots = mask.flatten().nonzero()[:, 0]
-    packing, inputs = Packing(slots[torch.randperm(len(slots))], mask), torch.randn(3, 5, 8)
-    outputs = packing.pad(layer(packing.pack(inputs), packing))
+    packing, inputs = Packing.of(mask), torch.randn(3, 5, 8)
+    outputs = packing.pad(layer(packing.pack(inputs), packing.for_attention()))
     for row, own in enumerate(mask):
         torch.testing.assert_close(outputs[row, own], plain(inputs[row, own]))
 

@@ -134,12 +134,12 @@ class FrameHead(TaskHead):
         role_mask, word_mask = ids != PADDING, words.mask[targets.rows]
         with autocast(ids.device, self.precision):
             roles = Roles(self.embedder.roles(ids[role_mask]), role_mask)
-            mixed = self.target_encoder(words, targets, self.embedder.frames(targets.frames), roles)
-            positions, queries = mixed.split([word_mask.size(1), role_mask.size(1)], dim=1)
+            frames = self.embedder.frames(targets.frames)
+            positions, queries = self.target_encoder(words, targets, frames, roles)
             encoded = EncodedTargets(
                 nn.functional.pad(positions, (0, 0, 1, 0)),
                 nn.functional.pad(word_mask, (1, 0), value=True),
-                queries.contiguous(),
+                queries,
                 role_mask,
             )
             return [crf(encoded) for crf in self.crfs], role_mask

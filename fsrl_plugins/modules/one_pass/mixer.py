@@ -1,24 +1,48 @@
 """Transformer layers that spend nothing on padding, outside attention itself."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor, nn
 
 from fsrl_plugins.modules.dropout import Dropout
+from fsrl_plugins.modules.hardware import in_whole_vectors
 
 
 class Packing:
-    """Moves between (tokens, dim) and (batch, length, dim). `slots` says where each token lies."""
+    """Moves between (tokens, dim) and (batch, length, dim). Each token has a row and a place."""
 
-    def __init__(self, slots: Tensor, mask: Tensor) -> None:
-        self.mask = mask
-        self.barred = torch.where(mask, 0.0, -torch.inf)[:, None, None]
-        self._slots = slots
-        self._tokens = slots.new_zeros(mask.numel())
-        self._tokens[slots] = slots.new_ones(len(slots)).cumsum(0) - 1
+    def __init__(self, rows: Tensor, places: Tensor, batch: int, length: int) -> None:
+        self.rows, self.places = rows, places
+        self._shape, self._slots = (batch, length), rows * length + places
+        self._tokens = rows.new_zeros(batch * length)
+        self._tokens[self._slots] = torch.arange(len(rows), device=rows.device)
+
+    @classmethod
+    def of(cls, mask: Tensor) -> "Packing":
+        rows, places = mask.nonzero(as_tuple=True)
+        return cls(rows, places, *mask.shape)
+
+    def for_attention(self, *following: "Packing") -> "Packing":
+        """
+        These tokens and then those of the others, in that order in each row too. No padding lies
+        between them, so a token's place does not depend on the rest of its batch.
+        """
+        rows, places, (batch, _) = self.rows, self.places, self._shape
+        for other in following:
+            before = rows.bincount(minlength=batch)[other.rows]
+            rows, places = torch.cat([rows, other.rows]), torch.cat([places, before + other.places])
+        return Packing(rows, places, batch, in_whole_vectors(int(places.max()) + 1))
+
+    @cached_property
+    def barred(self) -> Tensor:
+        """What attention adds to its scores."""
+        barred = torch.full_like(self._tokens, -torch.inf, dtype=torch.float32)
+        return barred.index_fill_(0, self._slots, 0).view(self._shape)[:, None, None]
 
     def pad(self, packed: Tensor) -> Tensor:
         """Padding repeats the first token."""
-        return packed.index_select(0, self._tokens).unflatten(0, self.mask.shape)
+        return packed.index_select(0, self._tokens).unflatten(0, self._shape)
 
     def pack(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self._slots)

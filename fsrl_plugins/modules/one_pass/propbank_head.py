@@ -109,7 +109,7 @@ class PropBankHead(TaskHead):
             return self.labeler.decode(*encoded, self.thresholds.role, self._repeatable)
 
     def _encode(self, words: Words, targets: Targets) -> tuple[Tensor, Tensor]:
-        vectors = self.target_encoder(words, targets, self.embedder.role_sets(targets.frames))
+        (vectors,) = self.target_encoder(words, targets, self.embedder.role_sets(targets.frames))
         return vectors, words.mask[targets.rows] & ~targets.members
 
     def _senses(self, words: Words, inputs: TaskInputs, targets: Targets) -> tuple[Tensor, Tensor]:

@@ -42,8 +42,8 @@ class TargetEncoder(nn.Module):
 
     def forward(
         self, words: Words, targets: Targets, frames: Tensor, roles: Optional[Roles] = None
-    ) -> Tensor:
-        """`frames` has a vector for each target. Gives (targets, words and then roles, dim)."""
+    ) -> list[Tensor]:
+        """`frames` has each target's vector. Gives (targets, words, dim), and so for any roles."""
         mask = words.mask[targets.rows]
         gate, for_words, for_roles = self.target(
             torch.cat([targets.vectors(words.vectors), 0.5 * frames], dim=1)
@@ -56,19 +56,17 @@ class TargetEncoder(nn.Module):
         inputs = inputs.to(plain.dtype)
         inputs = inputs + 3 * self.lstm(inputs, mask.sum(1).cpu().numpy())
 
-        both = mask if roles is None else torch.cat([mask, roles.mask], dim=1)
-        rows, places = mask.nonzero(as_tuple=True)
-        slots = rows * both.size(1) + places
-        tokens = inputs.flatten(0, 1).index_select(0, rows * mask.size(1) + places)
+        parts = [Packing.of(mask)]
+        tokens = parts[0].pack(inputs)
         if roles is not None:
-            rows, places = roles.mask.nonzero(as_tuple=True)
-            slots = torch.cat([slots, rows * both.size(1) + mask.size(1) + places])
-            joining = roles.vectors.to(plain.dtype) + for_roles.index_select(0, rows)
+            parts.append(Packing.of(roles.mask))
+            joining = roles.vectors.to(plain.dtype) + for_roles.index_select(0, parts[1].rows)
             tokens = torch.cat([tokens, joining])
-        packing, tokens = Packing(slots, both), self.dropout(tokens)
+        packing, tokens = Packing.for_attention(*parts), self.dropout(tokens)
         for layer in self.layers:
             tokens = layer(tokens, packing)
-        return packing.pad(self.norm(tokens))
+        shares = self.norm(tokens).split([len(part.rows) for part in parts])
+        return list(map(Packing.pad, parts, shares))
 
 
 def _distances(targets: Targets) -> Tensor:
