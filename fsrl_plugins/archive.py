@@ -73,9 +73,18 @@ def extract(archive: str | Path, folder: str) -> None:
 def check_config(folder: Path, archive: str | Path) -> None:
     """Refuses jsonnet, which reads files and the environment, and settings that run code."""
     with _opening(archive):
-        setting = _setting_that_runs_code(json.loads((folder / CONFIG_NAME).read_bytes()))
+        config = json.loads((folder / CONFIG_NAME).read_bytes())
+        setting = setting_that_runs_code(config)
     if setting is not None:
         raise InputError(f"refused: its config would run code ({setting})", str(archive))
+    if isinstance(config, dict) and "model_type" in config:
+        cause = "this is a Hugging Face encoder, not a model archive; FSRL_ENCODER trains on one"
+        raise InputError(cause, str(archive))
+    parts = ("model", "dataset_reader")
+    if not isinstance(config, dict) or not all(
+        isinstance(config.get(p), dict | str) for p in parts
+    ):
+        raise InputError(f"its {CONFIG_NAME} names no model and dataset_reader", str(archive))
 
 
 @contextmanager
@@ -86,7 +95,7 @@ def _opening(archive: str | Path) -> Iterator[None]:
         raise InputError(f"cannot open this model archive: {error}", str(archive)) from None
 
 
-def _setting_that_runs_code(config: object) -> Optional[str]:
+def setting_that_runs_code(config: object) -> Optional[str]:
     if isinstance(config, dict):
         if config.get("trust_remote_code"):
             return "trust_remote_code"
@@ -95,5 +104,5 @@ def _setting_that_runs_code(config: object) -> Optional[str]:
             return f"type {config['type']!r} is not a registered name"
         config = list(config.values())
     if isinstance(config, list):
-        return next(filter(None, map(_setting_that_runs_code, config)), None)
+        return next(filter(None, map(setting_that_runs_code, config)), None)
     return None

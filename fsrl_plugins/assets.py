@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Optional
+from typing import Any, Optional
 
 from fsrl_plugins.annotations import Task
 from fsrl_plugins.errors import InputError
@@ -35,7 +35,7 @@ class Assets:
 
     def __init__(self, serialization_dir: Optional[str]) -> None:
         self._run = None if serialization_dir is None else Path(serialization_dir)
-        self.version: int = json.loads(self.get(STAMP, stamp))["version"]
+        self.version: int = self.parsed(STAMP, stamp, lambda text: json.loads(text)["version"])
         if self.version not in range(1, FORMAT_VERSION + 1):
             raise InputError(
                 f"the model has format {self.version}, and this release reads formats up to "
@@ -45,9 +45,16 @@ class Assets:
     def has(self, name: str) -> bool:
         return self._run is not None and (self._run / ASSETS / name).exists()
 
-    def get(self, name: str, make: Callable[[], str]) -> str:
+    def parsed(
+        self, name: str, make: Callable[[], str], parse: Callable[[str], Any] = json.loads
+    ) -> Any:
         path = self.file(name, lambda path: path.write_text(make(), encoding="utf-8"))
-        return make() if path is None else path.read_text(encoding="utf-8")
+        if path is None:
+            return parse(make())
+        try:
+            return parse(path.read_text(encoding="utf-8"))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"the archive is damaged: {ASSETS}/{name}: {error}") from None
 
     def file(self, name: str, write: Callable[[Path], object]) -> Optional[Path]:
         """`None` outside a run, where there is nowhere to keep it."""
@@ -70,10 +77,11 @@ class Assets:
                 raise InputError(f"the config names no lexicon for the task {task}")
             return (read_role_sets if task is Task.PROPBANK else load_lexicon)(source).to_json()
 
-        return _parsed(self.get(LEXICONS[task], make))
+        lexicon: Lexicon = self.parsed(LEXICONS[task], make, _parsed)
+        return lexicon
 
     def propbank_labels(self) -> list[str]:
-        labels: list[str] = json.loads(self.get("propbank_labels.json", lambda: json.dumps(LABELS)))
+        labels: list[str] = self.parsed("propbank_labels.json", lambda: json.dumps(LABELS))
         return labels
 
 

@@ -62,6 +62,10 @@ def row_names(lexicon: Lexicon) -> dict[str, list[str]]:
     return {"frames": list(dict.fromkeys(frames)), "roles": list(dict.fromkeys(roles))}
 
 
+def is_run(folder: Path) -> bool:
+    return (folder / ASSETS / STAMP).exists() and Assets(str(folder)).version == 1
+
+
 def current_model(config: dict[str, Any]) -> dict[str, Any]:
     """Any model's stored settings, as a new archive has them."""
     if config.get("type") != MODEL_TYPE:

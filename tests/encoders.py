@@ -17,7 +17,7 @@ from transformers import (
 
 from tests.support import TINY_BERT
 
-ENCODERS = ["roberta", "xlm-roberta", "distilbert", "xlnet"]
+ENCODERS = ["roberta", "xlm-roberta", "distilbert", "xlnet", "modernbert", "albert"]
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
 
 
@@ -38,7 +38,8 @@ def write_encoder(kind, folder):
         "distilbert": {"dim": 16, "n_layers": 1, "n_heads": 2, "hidden_dim": 16},
     }.get(kind) or {
         "hidden_size": 16,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": 2 if kind == "modernbert" else 1,
+        "pad_token_id": tokenizer.pad_token_id,
         "num_attention_heads": 2,
         "intermediate_size": 16,
         "max_position_embeddings": 130,

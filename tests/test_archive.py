@@ -131,3 +131,33 @@ def test_a_failure_leaves_the_earlier_archive_whole(tmp_path, crf_archive):
     with pytest.raises(FileNotFoundError):
         archive_model(run)
     assert (run / "model.tar.gz").read_bytes() == crf_archive.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("weights.th", b"junk", "weights cannot be loaded"),
+        ("weights.th", b"hello world\n", "weights cannot be loaded"),
+        ("config.json", b"[]", "names no model"),
+        *(
+            (f"assets/{name}.json", b'{"a": ', f"damaged: assets/{name}.json")
+            for name in ("format", "lexicon", "wordpieces", "transformer")
+        ),
+    ],
+)
+def test_a_damaged_file_is_named(edited, name, content, cause):
+    assert cause in edited(name, lambda _: content)
+
+
+def test_weights_that_are_not_finite_are_refused(edited):
+    def spoilt(content):
+        weights, stream = torch.load(io.BytesIO(content)), io.BytesIO()
+        weights["crf.bilinear.weight"][0, 0] = torch.nan
+        torch.save(weights, stream)
+        return stream.getvalue()
+
+    assert "crf.bilinear.weight is not finite" in edited("weights.th", spoilt)
+
+
+def test_an_encoders_folder_is_no_archive():
+    assert "a Hugging Face encoder" in allennlp("predict", TINY_BERT, INPUT).error

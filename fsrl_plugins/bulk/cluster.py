@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Optional
 
+import torch
+
 from fsrl_plugins.errors import InputError
 
 
@@ -21,8 +23,10 @@ def connected(address: Optional[str]) -> Iterator[Any]:
             import ray
         except ModuleNotFoundError:
             raise InputError("this needs Ray: pip install 'fsrl_plugins[ray]'") from None
-        local: dict[str, Any] = {"include_dashboard": False} if address is None else {}
-        ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
+        # Ray would count GPUs that torch cannot use, such as Apple's.
+        local: dict[str, Any] = {"include_dashboard": False, "num_gpus": torch.cuda.device_count()}
+        options = local if address is None else {}
+        ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **options)
         try:
             # Ray prints its notices, and standard output is for results.
             with redirect_stdout(sys.stderr):
@@ -37,6 +41,7 @@ def _private_to(home: str) -> dict[str, str]:
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
     return {
         "HOME": home,
+        "USERPROFILE": home,
         "PYTHONUSERBASE": site.getuserbase(),
         "RAY_BACKEND_LOG_LEVEL": "fatal",
         "RAY_USAGE_STATS_ENABLED": "0",

@@ -1,16 +1,17 @@
-"""Shares files out among workers. An output appears only when whole, so it marks its file done."""
+"""Shares files out among workers. An output appears only when whole, and then its receipt."""
 
 import hashlib
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Optional
+from typing import NamedTuple, Optional
 
 from allennlp.common import Tqdm
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import get_weights_path
 
 from fsrl_plugins.archive import locate, shipped_task
+from fsrl_plugins.bulk import receipts
 from fsrl_plugins.bulk.cluster import connected
 from fsrl_plugins.bulk.parquet import write_parquet
 from fsrl_plugins.errors import InputError
@@ -23,64 +24,74 @@ from fsrl_plugins.predictors.file_predictions import FilePredictions
 logger = logging.getLogger(__name__)
 
 
+class Options(NamedTuple):
+    """What each worker is told."""
+
+    tasks: Optional[list[str]] = None
+    unit: Optional[str] = None
+    packages: Sequence[str] = ()
+
+
 class Worker:
     """Holds one model, and takes one file at a time."""
 
-    def __init__(self, archive: str, tasks: Optional[list[str]], packages: Sequence[str]) -> None:
+    def __init__(self, archive: str, options: Options) -> None:
         quieten()
-        for package in packages:
+        for package in options.packages:
             import_module_and_submodules(package)
-        self._predictor = load(archive, tasks=tasks)
+        self._predictor, self._unit = load(archive, tasks=options.tasks), options.unit
 
     def __call__(self, job: dict[str, str]) -> dict[str, str]:
-        output, records = Path(job["output"]), FilePredictions(self._predictor, job["input"])
+        output = Path(job["output"])
+        records = FilePredictions(self._predictor, job["input"], unit=self._unit)
         try:
+            source = receipts.digest(Path(job["input"]))
+            receipts.remove(output)
             if output.suffix == ".parquet":
                 with staged(output) as partial:
                     write_parquet(records, partial)
             else:
                 with replacing(output) as stream:
                     stream.writelines(map(jsonl.dump_line, records))
-            records.raise_if_any_failed()
-        except (InputError, OSError) as error:
-            return {"error": str(error)}
-        return {"error": ""}
+            error = str(records.failure or "")
+            receipts.write(output, source, error)
+        except (InputError, OSError) as failure:
+            error = str(failure)
+        return {"error": error}
 
 
 def predict_files(
     archive: str,
     files: Sequence[Path],
     folder: Path,
+    options: Options,
     output_format: str = "jsonl",
     workers: Optional[int] = None,
     address: Optional[str] = None,
-    packages: Sequence[str] = (),
-    tasks: Optional[list[str]] = None,
 ) -> list[str]:
-    """Writes an output for each file that lacks one, and gives the faults that it met."""
+    """Writes an output for each file that lacks one, and gives the faults of all the files."""
     model = locate(archive).resolve()
-    if tasks is None and (task := shipped_task(archive)) is not None:
-        tasks = [task.value]
+    if options.tasks is None and (task := shipped_task(archive)) is not None:
+        options = options._replace(tasks=[task.value])
     outputs = {file.resolve(): _output_of(file.resolve(), folder, output_format) for file in files}
+    done = {file: receipts.read(output, file) for file, output in outputs.items()}
+    errors = [error for error in done.values() if error]
     # The largest go first, so that no worker is left with a long file at the end.
-    waiting = sorted(
-        (file for file, output in outputs.items() if not _is_done(file, output)),
-        key=lambda file: -file.stat().st_size,
-    )
+    waiting = sorted((f for f in outputs if done[f] is None), key=lambda f: -f.stat().st_size)
     if waiting:
         # Or each worker would fail in turn, and be restarted.
-        load(model, cuda_device=-1, tasks=tasks)
-    _claim(folder, model, tasks)
+        load(model, cuda_device=-1, tasks=options.tasks)
+    _claim(folder, model, options)
     logger.info("%d files to parse, and %d done before", len(waiting), len(outputs) - len(waiting))
     if not waiting:
-        return []
+        return sorted(errors)
     jobs = [{"input": str(file), "output": str(outputs[file])} for file in waiting]
-    errors = _run(jobs, (str(model), tasks, packages), workers, address)
+    errors += _run(jobs, (str(model), options), workers, address)
     names = {outputs[file].name for file in waiting}
     for partial in folder.glob(".*.partial"):  # Of workers that were killed.
         if partial.name[1:].rsplit(".", 2)[0] in names:
             partial.unlink()
-    return errors
+    return sorted(errors)
 
 
 def _run(
@@ -102,7 +113,7 @@ def _run(
             num_gpus=min(gpus, 1),
         )
         rows = Tqdm.tqdm(results.iter_rows(), total=len(jobs), unit=" files", leave=False)
-        return sorted(row["error"] for row in rows if row["error"])
+        return [row["error"] for row in rows if row["error"]]
 
 
 def _output_of(file: Path, folder: Path, output_format: str) -> Path:
@@ -111,17 +122,15 @@ def _output_of(file: Path, folder: Path, output_format: str) -> Path:
     return folder.resolve() / f"{file.name}.{tag}.{output_format}"
 
 
-def _is_done(file: Path, output: Path) -> bool:
-    return output.exists() and output.stat().st_mtime >= file.stat().st_mtime
-
-
-def _claim(folder: Path, model: Path, tasks: Optional[list[str]]) -> None:
-    """Keeps the outputs of two models out of one folder."""
-    with open(get_weights_path(model) if model.is_dir() else model, "rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest() + ",".join(tasks or ())
+def _claim(folder: Path, model: Path, options: Options) -> None:
+    """Keeps the outputs of two models, or of two settings, out of one folder."""
+    digest = receipts.digest(Path(get_weights_path(model)) if model.is_dir() else model)
+    digest += " ".join([*(options.tasks or ()), options.unit or ""])
     folder.mkdir(parents=True, exist_ok=True)
     stamp = folder / ".model"
     if stamp.exists() and stamp.read_text() != digest:
-        raise InputError("holds the output of another model; name a new folder", str(folder))
+        raise InputError(
+            "holds the output of another model or setting; name a new folder", str(folder)
+        )
     with replacing(stamp) as output:
         output.write(digest)

@@ -15,6 +15,7 @@ from allennlp.common.util import SigTermReceived
 
 from fsrl_plugins.annotations import Task
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.requests import UNITS
 from fsrl_plugins.logs import quieten
 from fsrl_plugins.modules.hardware import default_device
 
@@ -30,8 +31,7 @@ def command(run: Run) -> Run:
         try:
             run(args)
         except BrokenPipeError:
-            # The reader, such as `head`, has gone. Python would fail again flushing at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_stdout()
             sys.exit(1)
         except (KeyboardInterrupt, SigTermReceived):
             print("interrupted", file=sys.stderr)
@@ -42,6 +42,11 @@ def command(run: Run) -> Run:
             sys.exit(f"error: {error}")
 
     return wrapped
+
+
+def discard_stdout() -> None:
+    """Once its reader has gone, every write would fail, and so would the flush at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
@@ -64,7 +69,13 @@ def add_task(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_tasks(parser: argparse.ArgumentParser) -> None:
+def add_parsing_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--unit",
+        choices=UNITS,
+        help="what one text of a plain file is (default = a paragraph if it is hard-wrapped, "
+        "and else a line)",
+    )
     parser.add_argument(
         "--tasks",
         type=lambda names: names.split(","),

@@ -9,7 +9,6 @@ from typing import Any, Optional
 
 from allennlp.commands import Subcommand
 from allennlp.commands import evaluate as upstream
-from allennlp.common.params import parse_overrides, with_overrides
 from allennlp.models.archival import CONFIG_NAME
 
 from fsrl_plugins.archive import unpacked
@@ -20,8 +19,9 @@ from fsrl_plugins.commands.common import (
     positive,
     refuse_to_overwrite,
 )
-from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.files import replacing
+from fsrl_plugins.modules.hardware import checked_device
+from fsrl_plugins.settings import building, overridden
 
 
 @Subcommand.register("evaluate", exist_ok=True)
@@ -56,6 +56,8 @@ def _evaluate(args: argparse.Namespace) -> None:
         config = json.loads((folder / CONFIG_NAME).read_bytes())
         args.overrides = _for_evaluation(config, args.overrides, args.batch_size)
         args.archive_file, args.batch_size = folder, None
+        checked_device(args.cuda_device)
+        stack.enter_context(building())
         print(json.dumps(upstream.evaluate_from_args(args), indent=2))
 
 
@@ -80,10 +82,7 @@ def _for_evaluation(
             limited.pop("batches_per_epoch", None)
             limited.pop("drop_last", None)
     config.setdefault("evaluation", {"type": "frames"})
-    try:
-        config = with_overrides(config, parse_overrides(overrides))
-    except (RuntimeError, ValueError) as error:
-        raise InputError(" ".join(str(error).split()), "--overrides") from None
+    config = overridden(config, overrides)
     if batch_size is not None:
         loader = config.get("validation_data_loader") or config["data_loader"]
         if "batch_size" in (loader.get("batch_sampler") or {}):

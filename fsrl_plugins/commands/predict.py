@@ -1,24 +1,22 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
 
 from allennlp.commands import Subcommand
 from allennlp.commands import predict as upstream
 from allennlp.common import Tqdm
 from allennlp.common import logging as allennlp_logging
-from allennlp.common.checks import check_for_gpu
 from allennlp.common.file_utils import cached_path
-from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
 from fsrl_plugins.annotations import Task
 from fsrl_plugins.archive import unpacked
 from fsrl_plugins.commands.common import (
-    add_tasks,
+    add_parsing_options,
     command,
     default_to_gpu,
+    discard_stdout,
     option,
     positive,
     refuse_to_overwrite,
@@ -32,6 +30,8 @@ from fsrl_plugins.formats.propbank import rewrite_propbank
 from fsrl_plugins.predictors import FramePredictor
 from fsrl_plugins.predictors.file_predictions import FilePredictions
 from fsrl_plugins.predictors.frames import GIVEN
+from fsrl_plugins.predictors.loading import load_folder
+from fsrl_plugins.settings import building
 
 
 @Subcommand.register("predict", exist_ok=True)
@@ -63,7 +63,7 @@ class Predict(upstream.Predict):
             choices=GIVEN,
             help="tell the model no more than this of the input's annotations (default = frames)",
         )
-        add_tasks(subparser)
+        add_parsing_options(subparser)
         subparser.set_defaults(func=_predict)
         return subparser
 
@@ -83,18 +83,29 @@ def _predict(args: argparse.Namespace) -> None:
         return
 
     path = str(cached_path(args.input_file)) if "://" in args.input_file else args.input_file
-    records = FilePredictions(predictor, path, args.use_dataset_reader)
+    records = FilePredictions(predictor, path, args.use_dataset_reader, args.unit)
     results: Iterator[str] = map(predictor.dump_line, records)
     if args.output_format == "conll":
         results = _in_columns(predictor, path)
-    with ExitStack() as stack:
-        outputs = [] if args.silent else [utf8_stdout()]
-        if args.output_file:
-            outputs.append(stack.enter_context(replacing(args.output_file)))
-        for result in Tqdm.tqdm(results, unit=" lines", delay=1, leave=False):
-            for output in outputs:
-                output.write(result)
-    records.raise_if_any_failed()
+    results = Tqdm.tqdm(results, unit=" lines", delay=1, leave=False)
+    if args.output_file is None:
+        utf8_stdout().writelines(results)
+    else:
+        with replacing(args.output_file) as file:
+            file.writelines(results if args.silent else _echoed(results))
+    if records.failure is not None:
+        raise records.failure
+
+
+def _echoed(results: Iterable[str]) -> Iterator[str]:
+    """Goes on when the reader of standard output, such as `head`, has gone."""
+    stdout = utf8_stdout()
+    for result in results:
+        try:
+            stdout.write(result)
+        except BrokenPipeError:
+            discard_stdout()
+        yield result
 
 
 def _in_columns(predictor: FramePredictor, path: str) -> Iterator[str]:
@@ -116,13 +127,13 @@ def _load(args: argparse.Namespace) -> Predictor:
         options = dict(json.loads(args.predictor_args.strip() or "{}"))
     except (TypeError, ValueError) as error:
         raise InputError(f"not a JSON object: {error}", "--predictor-args") from None
-    check_for_gpu(args.cuda_device)
     with unpacked(args.archive_file) as folder:
-        archive = load_archive(folder, args.cuda_device, args.overrides, args.weights_file)
+        archive = load_folder(folder, args.cuda_device, args.overrides, args.weights_file)
     if (args.predictor or archive.model.default_predictor) == "frames":
         flags = {name: vars(args)[name] for name in ("batch_size", "spacy_model", "given", "tasks")}
         flags["output_format"] = "allennlp" if args.output_format == "allennlp" else None
         options |= {name: value for name, value in flags.items() if value is not None}
-    return Predictor.from_archive(
-        archive, args.predictor, args.dataset_reader_choice, extra_args=options
-    )
+    with building():
+        return Predictor.from_archive(
+            archive, args.predictor, args.dataset_reader_choice, extra_args=options
+        )

@@ -3,8 +3,8 @@ from pathlib import Path
 
 from allennlp.commands import Subcommand
 
-from fsrl_plugins.bulk.job import predict_files
-from fsrl_plugins.commands.common import NewCommand, add_tasks, positive
+from fsrl_plugins.bulk.job import Options, predict_files
+from fsrl_plugins.commands.common import NewCommand, add_parsing_options, positive
 from fsrl_plugins.errors import InputError
 
 
@@ -19,12 +19,15 @@ class PredictBulk(NewCommand):
         parser.add_argument("--output-format", choices=["jsonl", "parquet"], default="jsonl")
         parser.add_argument("--workers", type=positive, help="at most one for each GPU or core")
         parser.add_argument("--address", help="of a Ray cluster (default = start a local Ray)")
-        add_tasks(parser)
+        add_parsing_options(parser)
 
     def run(self, args: argparse.Namespace) -> None:
         files = [file for path in args.inputs for file in _files_in(path, args.output_dir)]
-        options = args.output_format, args.workers, args.address, args.include_package
-        if errors := predict_files(args.archive, files, args.output_dir, *options, args.tasks):
+        options = Options(args.tasks, args.unit, args.include_package)
+        cluster = args.workers, args.address
+        if errors := predict_files(
+            args.archive, files, args.output_dir, options, args.output_format, *cluster
+        ):
             raise InputError("\n".join(errors))
 
 

@@ -11,7 +11,7 @@ from allennlp.commands import Subcommand
 from allennlp.common import Params
 from allennlp.common.meta import META_NAME
 from allennlp.common.params import remove_keys_from_params
-from allennlp.models.archival import CONFIG_NAME, load_archive
+from allennlp.models.archival import CONFIG_NAME
 
 from fsrl_plugins import format_1
 from fsrl_plugins.annotations import Task
@@ -22,6 +22,7 @@ from fsrl_plugins.formats.files import staged
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.models import OnePassParser
 from fsrl_plugins.modules.int8 import shrink_weights
+from fsrl_plugins.predictors.loading import load_folder
 
 
 @Subcommand.register("shrink")
@@ -43,7 +44,7 @@ class Shrink(NewCommand):
 
 
 def _copy(source: Path, copy: Path, overrides: str) -> None:
-    archive = load_archive(source, overrides=overrides)
+    archive = load_folder(source, overrides=overrides)
     torch.save(shrink_weights(archive.model.state_dict()), copy / "weights.th")
     config = archive.config.as_dict(quiet=True)
     remove_keys_from_params(Params(config["model"]))

@@ -1,17 +1,28 @@
 import argparse
+import errno
+import logging
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Optional
 
 from allennlp.commands import Subcommand
 from allennlp.commands import train as upstream
 from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import CONFIG_NAME
 
+from fsrl_plugins import format_1
+from fsrl_plugins.archive import setting_that_runs_code
 from fsrl_plugins.assets import ASSETS
 from fsrl_plugins.commands.common import command, option
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.training.fine_tuning import start_from_parent
+from fsrl_plugins.settings import building, check_trainer, overridden
+from fsrl_plugins.training.fine_tuning import refuse_parent_inside, start_from_parent
 from fsrl_plugins.training.recovery import diverged
+from fsrl_plugins.training.run_folder import folder_for
+
+logger = logging.getLogger(__name__)
 
 
 @Subcommand.register("train", exist_ok=True)
@@ -29,34 +40,62 @@ class Train(upstream.Train):
 
 @command
 def _train(args: argparse.Namespace) -> None:
-    try:
-        params = Params.from_file(args.param_path, args.overrides)
-    except (RuntimeError, ValueError) as error:
-        raise InputError(" ".join(str(error).split()), args.param_path) from None
-    run = Path(args.serialization_dir or Path("runs", Path(args.param_path).stem))
-    params["include_in_archive"] = sorted({ASSETS, *params.get("include_in_archive", [])})
-
-    recover, force = args.recover, args.force
-    is_new = not run.exists() or not any(run.iterdir())
-    if start_from_parent(params, run, recover, force):
-        recover, force = True, False  # The folder is ready, and with no checkpoint starts afresh.
-    try:
+    params = _read_config(args.param_path, args.overrides)
+    named = Path(args.serialization_dir or Path("runs", Path(args.param_path).stem))
+    refuse_parent_inside(params, named)
+    if args.recover and not args.force and format_1.is_run(named):
+        logger.info("%s was begun by an earlier release, so it goes on with its own config", named)
+        params = _read_config(str(named / CONFIG_NAME), "")
+    with folder_for(named, args.recover, args.force, args.dry_run) as run, _explaining(run):
+        recover = args.recover and not args.force
+        # A folder that is ready, and has no checkpoint, starts afresh.
+        recover |= start_from_parent(params, run, recover)
         upstream.train_model(
             params,
             str(run),
             recover=recover,
-            force=force,
             node_rank=args.node_rank,
             include_package=args.include_package,
             dry_run=args.dry_run,
             file_friendly_logging=args.file_friendly_logging,
         )
-    except (InputError, ConfigurationError):
-        # Bad input stops a run before it has made anything. Let the corrected command just run.
-        if is_new and not any(run.glob("model_state_*")) and not (run / "best.th").exists():
-            shutil.rmtree(run, ignore_errors=True)
-        raise
-    except ValueError as error:
+
+
+def _read_config(path: str, overrides: str) -> Params:
+    try:
+        written = Params.from_file(path).as_dict(quiet=True)
+    except (RuntimeError, ValueError) as error:
+        raise InputError(" ".join(str(error).split()), path) from None
+    if not isinstance(written, dict):
+        raise InputError("a config is an object, with a model, a dataset_reader and so on", path)
+    config = overridden(written, overrides)
+    check_trainer(config)
+    if (setting := setting_that_runs_code(config)) is not None:
+        raise InputError(
+            f"its archive could not be loaded, since it would run code ({setting})", path
+        )
+    config["include_in_archive"] = sorted({ASSETS, *config.get("include_in_archive", [])})
+    return Params(config)
+
+
+@contextmanager
+def _explaining(run: Path) -> Iterator[None]:
+    try:
+        with building():
+            yield
+    except (ValueError, RuntimeError, OSError) as error:
         if str(error) == "nan loss encountered":
             raise diverged() from None
+        if _is_disk_full(error, run):
+            cause = "the disk is full; free some, and pass --recover to go on from any checkpoint"
+            raise InputError(cause, str(run)) from None
         raise
+
+
+def _is_disk_full(error: Optional[BaseException], run: Path) -> bool:
+    """Torch reports a failed write as a wrong position in its file, or hides the cause."""
+    if error is None:
+        return False
+    is_full = getattr(error, "errno", None) == errno.ENOSPC
+    is_torchs = "inline_container" in str(error) and shutil.disk_usage(run).free < 2**20
+    return is_full or is_torchs or _is_disk_full(error.__context__, run)

@@ -53,7 +53,7 @@ class ConllSrlReader(SentenceReader):
     gold_syntax : `bool`, optional (default = `False`)
         Whether to read CoNLL-2009's gold lemmas, tags and trees, not its predicted ones.
     layout : `str`, optional
-        `conll2009`, `up1` or `up1_english`. By default each file shows its own.
+        `conll2009`, `up1`, `up1_english` or `up2`. By default each file shows its own.
     """
 
     prediction_batch_size = 512

@@ -30,6 +30,8 @@ class FrameNetReader(SentenceReader):
         The release or lexicon file that gives the frames and roles. An archive keeps a copy.
     indexer : `FrameIndexer`
         Makes the input of the model's encoder.
+    strict_roles : `bool`, optional (default = `False`)
+        Whether a role that its frame lacks is an error, as in training, or counts as a miss.
     exemplars_per_unit : `int`, optional
         Read only so many exemplars of each lexical unit: the shortest, which train fastest.
     """
@@ -38,6 +40,7 @@ class FrameNetReader(SentenceReader):
         self,
         lexicon: str,
         indexer: FrameIndexer,
+        strict_roles: bool = False,
         exemplars_per_unit: Optional[int] = None,
         serialization_dir: Optional[str] = None,
         **kwargs: Any,
@@ -45,7 +48,7 @@ class FrameNetReader(SentenceReader):
         super().__init__(serialization_dir=serialization_dir, **kwargs)
         self.tasks = [Task.FRAMES]
         self.lexicon = Assets(serialization_dir).lexicon(Task.FRAMES, lexicon)
-        self._roles = FrameRoles(self.lexicon)
+        self._roles = FrameRoles(self.lexicon, strict_roles)
         self._indexer, self._exemplars_per_unit = indexer, exemplars_per_unit
 
     def read_sentences(self, path: str) -> Iterator[Sentence]:

@@ -13,6 +13,7 @@ from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.grammar_labels import grammar_labels
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.dataset_readers.task_indexers import FrameTask, PropBankTask, TaskIndexer
+from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import read_annotated
 from fsrl_plugins.text.shapes import as_headline, shapes_of
 from fsrl_plugins.text.windows import Window, cut_into_windows, share_frames
@@ -49,6 +50,8 @@ class OnePassReader(SentenceReader):
         The size of a window, unless the encoder's is smaller. A window costs its size squared.
     recased : `float`, optional (default = `0.0`)
         The share of labelled sentences to put in lower case, upper case or a headline's.
+    strict_roles : `bool`, optional (default = `False`)
+        Whether a role that its frame lacks is an error, as in training, or counts as a miss.
     exemplars_per_unit : `int`, optional
         Read only so many exemplars of each lexical unit: the shortest, which train fastest.
     """
@@ -64,6 +67,7 @@ class OnePassReader(SentenceReader):
         role_sets: Optional[str] = None,
         max_pieces: int = 192,
         recased: float = 0.0,
+        strict_roles: bool = False,
         exemplars_per_unit: Optional[int] = None,
         serialization_dir: Optional[str] = None,
         **kwargs: Any,
@@ -79,7 +83,9 @@ class OnePassReader(SentenceReader):
         assets = Assets(serialization_dir)
         self._indexers: dict[Task, TaskIndexer] = {}
         if lexicon is not None or assets.has(LEXICONS[Task.FRAMES]):
-            self._indexers[Task.FRAMES] = FrameTask(assets.lexicon(Task.FRAMES, lexicon))
+            self._indexers[Task.FRAMES] = FrameTask(
+                assets.lexicon(Task.FRAMES, lexicon), strict_roles
+            )
         if role_sets is not None or assets.has(LEXICONS[Task.PROPBANK]):
             listed = assets.lexicon(Task.PROPBANK, role_sets)
             self._indexers[Task.PROPBANK] = PropBankTask(listed, assets.propbank_labels())
@@ -111,6 +117,13 @@ class OnePassReader(SentenceReader):
                 instances.append(self._instance(window, pieces[cut], shapes[cut], labelled))
         return instances
 
+    def text_to_instance(self, sentence: Sentence, labelled: bool = False) -> Instance:
+        instances = self.sentence_to_instances(sentence, labelled)
+        if len(instances) != 1:
+            cause = f"this sentence makes {len(instances)} instances; use `sentence_to_instances`"
+            raise InputError(cause, sentence.place)
+        return instances[0]
+
     def _instance(
         self, window: Window, pieces: list[tuple[int, ...]], shapes: list[int], labelled: bool
     ) -> Instance:
@@ -121,6 +134,7 @@ class OnePassReader(SentenceReader):
                 words=numpy.stack([edges[:-1], edges[1:] - 1], axis=1),
                 shapes=shapes,
             ),
+            "sentence": MetadataField(window.sentence),
             "window": MetadataField(window),
             **{task.value: self._indexers[task](window, labelled) for task in self.tasks},
         }

@@ -10,6 +10,8 @@ from allennlp.data import DatasetReader, Instance
 
 from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.conll import NO_LABEL_COLUMNS
+from fsrl_plugins.formats.data_paths import Format, format_of
 
 
 class SentenceReader(DatasetReader):
@@ -96,5 +98,7 @@ class SentenceReader(DatasetReader):
             raise InputError(
                 f"its labels are of the task {held}, and the model's is {wanted}", path
             )
+        if is_empty and format_of(path) is Format.CONLL:
+            raise InputError(NO_LABEL_COLUMNS, path)
         if is_empty:
             raise InputError("has no annotated sentence", path)

@@ -84,9 +84,9 @@ class FrameTask(TaskIndexer):
     task = Task.FRAMES
     match_columns = 4
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, strict_roles: bool) -> None:
         super().__init__(lexicon)
-        self._roles = FrameRoles(lexicon)
+        self._roles = FrameRoles(lexicon, strict_roles)
 
     @cached_property
     def _index(self) -> LexicalUnits:

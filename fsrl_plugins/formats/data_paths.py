@@ -26,7 +26,8 @@ _FIRST_ROW = re.compile(
 _FIRST_SPAN_ROW = re.compile(
     rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+\S++[ \t]++\d++[ \t]++0([ \t]++\S++){2}[ \t]++(\([^\s*]*+)?\*"
 )
-_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+# Badly quoted JSON counts, so that it gets its error. "{laughs}" and "[1] See" do not.
+_JSON = re.compile(rb"""(\xef\xbb\xbf)?\s*+(\[\s*+)?\{\s*+(["'}]|$)""")
 
 
 def format_of(path: str) -> Optional[Format]:
@@ -44,11 +45,10 @@ def format_of(path: str) -> Optional[Format]:
         return None
     # CoNLL-2009 is distributed as .txt.
     with reading(path) as stream:
-        start = stream.read(2**16).replace(b"\r", b"\n")
-    if _FIRST_ROW.match(start):
-        return Format.CONLL
-    if _FIRST_SPAN_ROW.match(start):
-        return Format.PROPBANK
-    if _JSON_OBJECT.match(start):
-        return Format.JSONL
-    return Format.TEXT if ending == ".txt" else None
+        kind = format_of_start(stream.read(2**16).replace(b"\r", b"\n"))
+    return Format.TEXT if kind is None and ending == ".txt" else kind
+
+
+def format_of_start(start: bytes) -> Optional[Format]:
+    patterns = {Format.CONLL: _FIRST_ROW, Format.PROPBANK: _FIRST_SPAN_ROW, Format.JSONL: _JSON}
+    return next((kind for kind, pattern in patterns.items() if pattern.match(start)), None)

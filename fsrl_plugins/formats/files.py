@@ -44,15 +44,25 @@ def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
     """Bad bytes and overlong lines are left for `checked`, so each costs its own line alone."""
     with reading(path) as stream:
         lines = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+        is_first = True
         try:
             for number in count(1):
                 if not (line := lines.readline(MAX_LINE + 1)):
                     return
+                if is_first and line.strip():
+                    _refuse_binary(line, path)
+                    is_first = False
                 yield number, line
                 while line and not line.endswith("\n"):  # The rest of a line that is too long.
                     line = lines.readline(2**20)
         finally:
             lines.detach()  # Or it would close standard input.
+
+
+def _refuse_binary(first_line: str, path: str) -> None:
+    """Or every line would get an error of its own, or none."""
+    if "\0" in first_line or first_line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise InputError("this is UTF-16 or a binary file, not UTF-8 text; save it as UTF-8", path)
 
 
 def checked(line: str, place: str = "") -> str:

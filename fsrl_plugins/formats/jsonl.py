@@ -28,11 +28,13 @@ def dump_line(record: Record) -> str:
 
 
 def read_records(path: str) -> Iterator[list[Sentence]]:
-    """The sentences of each line. The first bad line is an error."""
+    """The sentences of each line but `predict`'s error records. The first bad line is an error."""
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
         if (line := checked(raw, place)).strip():
-            yield parse_record(load_line(line, place), place)
+            record = load_line(line, place)
+            if record.keys() != {"line", "error"}:
+                yield parse_record(record, place)
 
 
 def read_sentences(path: str) -> Iterator[Sentence]:

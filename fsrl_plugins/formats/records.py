@@ -2,10 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any, Optional, TypeAlias
 
 from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, Task, join_adjacent
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.text.finding import find_once
 from fsrl_plugins.text.splitting import cut_words, spans_of_joined, split_sentences, split_words
 
 Record: TypeAlias = dict[str, Any]
@@ -63,9 +67,13 @@ def _parse(record: Record) -> list[Sentence]:
         if key == "sentence":
             sentences = [words]
         elif "sentences" in record:
+            spans = sorted(_offsets(span, text) for span in _list_of(record, "sentences", dict))
+            for before, after in pairwise(spans):
+                if after.start < before.end:
+                    raise InputError(f"the `sentences` at {before.start} and {after.start} overlap")
+            words = cut_words(words, sorted({edge for span in spans for edge in span}))
             whole = Sentence(text, words)
-            spans = (_offsets(span, text) for span in _list_of(record, "sentences", dict))
-            sentences = [tuple(words[i] for i in whole.word_range(span)) for span in sorted(spans)]
+            sentences = [tuple(words[i] for i in whole.word_range(span)) for span in spans]
         else:
             sentences = split_sentences(text, words)
     return _share_out(text, [words for words in sentences if words], frames)
@@ -122,22 +130,38 @@ def _frames(record: Record, text: str) -> Optional[list[Frame]]:
     for key in ("targets", "frames"):
         if isinstance(record.get(key), list) and len(record[key]) > MAX_TARGETS:
             raise InputError(f"`{key}` is over the limit of {MAX_TARGETS:,}")
-    if record.get("targets") is not None:
-        return [
-            Frame(_pieces(target, text), _name(target), task=_task(target))
-            for target in _list_of(record, "targets", dict)
-        ]
+    listed = None
     if record.get("frames") is not None:
-        return [
-            Frame(
-                _pieces(_get(frame, "target", dict), text),
-                _name(frame),
-                _arguments(frame, text),
-                task=_task(frame),
-            )
+        listed = [
+            _frame(frame, _get(frame, "target", dict), text, _arguments(frame, text))
             for frame in _list_of(record, "frames", dict)
         ]
-    return None
+    if record.get("targets") is None:
+        return listed
+    targets = [_frame(target, target, text, None) for target in _list_of(record, "targets", dict)]
+    return _merged(targets, listed or [])
+
+
+def _frame(
+    labels: Record, span: Record, text: str, arguments: Optional[tuple[Argument, ...]]
+) -> Frame:
+    return Frame(_pieces(span, text), _name(labels), arguments, task=_task(labels))
+
+
+def _merged(targets: list[Frame], frames: list[Frame]) -> list[Frame]:
+    """The targets, each with its labels if `frames` has them, and then the other frames."""
+    labelled = defaultdict(list)
+    for frame in frames:
+        labelled[frame.target].append(frame)
+    merged = []
+    for target in targets:
+        same = labelled.pop(target.target, [target])
+        names = {frame.name for frame in same} - {None}
+        if target.name is not None and names and target.name not in names:
+            cause = f"the target at {target.target[0].start} is {target.name!r} in `targets`"
+            raise InputError(f"{cause} and {min(map(str, names))!r} in `frames`")
+        merged += [replace(frame, name=frame.name or target.name) for frame in same]
+    return merged + [frame for rest in labelled.values() for frame in rest]
 
 
 def _name(frame: Record) -> Optional[str]:
@@ -171,24 +195,13 @@ def _offsets(span: Record, text: str) -> Span:
     if "start" not in span and "end" not in span:
         if not span.get("text"):
             raise InputError("a span needs `start` and `end`, or its `text`")
-        return _find_once(_get(span, "text", str), text)
+        return find_once(_get(span, "text", str), text)
     start, end = _get(span, "start", int), _get(span, "end", int)
     if not 0 <= start < end <= len(text):
         raise InputError(f"span {start} to {end} is empty or outside its {len(text)} characters")
     if span.get("text", text[start:end]) != text[start:end]:
         raise InputError(f"span {start} to {end} is {text[start:end]!r}, not {span['text']!r}")
     return Span(start, end)
-
-
-def _find_once(wanted: str, text: str) -> Span:
-    # "it" occurs once in "it is with us": whole words come before parts of words.
-    for pattern in (r"(?<!\w)(?={}(?!\w))", "(?={})"):
-        starts = [match.start() for match in re.finditer(pattern.format(re.escape(wanted)), text)]
-        if len(starts) == 1:
-            return Span(starts[0], starts[0] + len(wanted))
-        if starts:
-            raise InputError(f"{wanted!r} occurs {len(starts)} times: give `start` and `end`")
-    raise InputError(f"{wanted!r} does not occur in the text")
 
 
 def _get(record: Record, key: str, kind: type) -> Any:

@@ -18,8 +18,10 @@ class TargetsAndFrames:
         self._targets.add({frame.target for frame in predicted}, {frame.target for frame in gold})
 
     def add_frames(self, predicted: Sequence[Frame], gold: Sequence[Frame]) -> None:
-        found, wanted = ({(frame.target, frame.name) for frame in own} for own in (predicted, gold))
-        self._frames.add(found, wanted)
+        """A target that was missed counts against `target_f1` alone."""
+        found = {(frame.target, frame.name) for frame in predicted}
+        targets = {target for target, _ in found}
+        self._frames.add(found, {(f.target, f.name) for f in gold if f.target in targets})
 
     def scores(self) -> dict[str, float]:
         return {"target_f1": self._targets.f1, "frame_accuracy": self._frames.recall}

@@ -9,7 +9,7 @@ from allennlp.nn import InitializerApplicator
 from torch import Tensor
 
 from fsrl_plugins import format_1
-from fsrl_plugins.annotations import Frame, Task
+from fsrl_plugins.annotations import Frame, Sentence, Task
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import FrameParsingScores, PropBankParsingScores
@@ -110,6 +110,7 @@ class OnePassParser(SrlModel):
     def forward(
         self,
         inputs: _Tensors,
+        sentence: list[Sentence],
         window: list[Window],
         grammar: Optional[_Tensors] = None,
         **by_task: _Tensors,
@@ -124,7 +125,7 @@ class OnePassParser(SrlModel):
             if not self.training:
                 tagged = Tagged(*(part.tolist() for part in self.grammar.decode(scores)))
 
-        parsed: list[list[Frame]] = [[] for _ in window]
+        parsed: list[list[Frame]] = [[] for _ in sentence]
         for task in window[0].frames:
             if task not in self._heads:
                 raise InputError(f"this model has no head for the task {task}")

@@ -1,4 +1,4 @@
-import pickle
+import traceback
 from typing import Any
 
 from allennlp.common.util import is_distributed
@@ -34,6 +34,9 @@ class SrlModel(Model):
     def load_state_dict(self, state_dict: dict[str, Tensor], *args: Any, **kwargs: Any) -> Any:
         restore_weights(state_dict)
         format_1.upgrade_weights(state_dict)
+        for name, weights in state_dict.items():
+            if not weights.sum().isfinite():
+                raise InputError(f"the weights are damaged: {name} is not finite")
         return super().load_state_dict(state_dict, *args, **kwargs)
 
     def _reaching_all(self, loss: Tensor) -> Tensor:
@@ -46,6 +49,14 @@ class SrlModel(Model):
     def _load(cls, *args: Any, **kwargs: Any) -> Model:
         try:
             return super()._load(*args, **kwargs)
-        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+        except Exception as error:
+            # What junk makes torch's reader raise is anyone's guess.
+            calls = {frame.name for frame in traceback.extract_tb(error.__traceback__)}
+            in_weights = isinstance(error, RuntimeError) or calls & {
+                "read_state_dict",
+                "load_state_dict",
+            }
+            if not in_weights or isinstance(error, InputError):
+                raise
             cause = " ".join(str(error).split())[:300]
             raise InputError(f"the archive's weights cannot be loaded: {cause}") from error

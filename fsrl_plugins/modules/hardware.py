@@ -1,15 +1,26 @@
 """Chooses the device and the precision from the hardware."""
 
 from functools import cache
+from typing import Optional
 
 import torch
 from allennlp.common.checks import ConfigurationError
+
+from fsrl_plugins.errors import InputError
 
 PRECISIONS = ("auto", "bf16", "fp32")
 
 
 def default_device() -> int:
     return 0 if torch.cuda.is_available() else -1
+
+
+def checked_device(device: Optional[int]) -> int:
+    if device is None:
+        return default_device()
+    if device >= (count := torch.cuda.device_count()):
+        raise InputError(f"there is no GPU {device}: torch finds {count}; -1 is the CPU")
+    return device
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:

@@ -121,10 +121,12 @@ def _load(name: str, layers: Optional[int], assets: Assets) -> PreTrainedModel:
     architecture = from_pretrained(AutoConfig, name)
     if layers is not None:
         architecture.num_hidden_layers = min(layers, architecture.num_hidden_layers)
+        if kinds := getattr(architecture, "layer_types", None):
+            architecture.layer_types = kinds[:layers]
     # Without the dtype, a half-precision checkpoint would be trained in half precision.
     model = from_pretrained(AutoModel, name, config=architecture, dtype=torch.float32)
     config = {key: value for key, value in model.config.to_dict().items() if key[0] != "_"}
-    assets.get(_CONFIG, lambda: json.dumps(config))
+    assets.parsed(_CONFIG, lambda: json.dumps(config))
     return model
 
 
@@ -132,7 +134,7 @@ def _rebuild(assets: Assets) -> PreTrainedModel:
     def missing() -> str:
         raise InputError("the transformer needs a pretrained_file: a hub name or a folder")
 
-    config = AutoConfig.for_model(**json.loads(assets.get(_CONFIG, missing)))
+    config = AutoConfig.for_model(**assets.parsed(_CONFIG, missing))
     with no_init_weights():
         return AutoModel.from_config(
             config, dtype=torch.float32, trust_remote_code=False, attn_implementation=None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import tee
-from typing import Any
+from typing import Any, Optional
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.data_paths import Format, format_of
@@ -14,8 +14,19 @@ from fsrl_plugins.predictors.frames import FramePredictor
 class FilePredictions:
     """The output records, with an error record for each bad line."""
 
-    def __init__(self, predictor: FramePredictor, path: str, use_reader: bool = False) -> None:
-        self._predictor, self._path, self._use_reader = predictor, path, use_reader
+    def __init__(
+        self,
+        predictor: FramePredictor,
+        path: str,
+        use_reader: bool = False,
+        unit: Optional[str] = None,
+    ) -> None:
+        self._predictor, self._path, self._use_reader, self._unit = (
+            predictor,
+            path,
+            use_reader,
+            unit,
+        )
         self._first_failure: dict[str, Any] = {}
         self._failures = 0
 
@@ -26,7 +37,9 @@ class FilePredictions:
         ):
             yield from self._predictor.predict_corpus(self._path)
             return
-        numbers, records = tee(read_requests(self._path, kind))
+        numbers, records = tee(
+            read_requests(self._path, kind, self._unit, self._predictor.reads_ahead)
+        )
         results = self._predictor.stream(record for _, record in records)
         for result, (number, _) in zip(results, numbers, strict=True):
             if isinstance(result, InputError):
@@ -37,9 +50,12 @@ class FilePredictions:
             else:
                 yield result
 
-    def raise_if_any_failed(self) -> None:
-        if self._failures:
-            raise InputError(
-                f"{self._first_failure['error']} (lines with an error: {self._failures:,})",
-                f"{self._path}:{self._first_failure['line']}",
-            )
+    @property
+    def failure(self) -> Optional[InputError]:
+        """The first of the errors so far, with their number."""
+        if not self._failures:
+            return None
+        return InputError(
+            f"{self._first_failure['error']} (lines with an error: {self._failures:,})",
+            f"{self._path}:{self._first_failure['line']}",
+        )

@@ -77,6 +77,7 @@ class FramePredictor(Predictor):
         self._output = self._output_in(output_format)
         self._max_tokens = dataset_reader.prediction_max_tokens
         self._batch_size = batch_size or dataset_reader.prediction_batch_size
+        self.reads_ahead = self._batch_size > 1
         self._sampler = LengthSampler(self._batch_size, self._max_tokens)
         self._syntax = None if spacy_model is None else SpacySyntax(spacy_model)
 
@@ -168,7 +169,7 @@ class FramePredictor(Predictor):
     def _run(self, jobs: Iterable[_Job]) -> Iterator[_Result]:
         with lanes(on_cpu=self.cuda_device < 0) as run:
             started: Iterator = (self._start(window, run) for window in self._windows(jobs))
-            if self._batch_size > 1:
+            if self.reads_ahead:
                 # The next window keeps the model busy while this one is written.
                 started = (window for window, _ in pairwise(chain(started, [None])))
             yield from chain.from_iterable(started)
@@ -180,7 +181,7 @@ class FramePredictor(Predictor):
         return _results(window, chain.from_iterable(batches), chain.from_iterable(found))
 
     def _windows(self, jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
-        most_jobs = 1 if self._batch_size == 1 else _BATCHES_AHEAD * self._batch_size
+        most_jobs = _BATCHES_AHEAD * self._batch_size if self.reads_ahead else 1
         window: list[_Job] = []
         tokens = 0
         for job in jobs:
@@ -211,7 +212,12 @@ def _results(
 def _as_record(source: object) -> Record:
     if not isinstance(source, str | dict):
         raise InputError(f"an input is a string or a dict, not {type(source).__name__}")
-    return {"text": source} if isinstance(source, str) else source
+    if isinstance(source, str):
+        return {"text": source}
+    # We read ahead, and meanwhile the caller may fill the same dict again.
+    return {
+        key: copy(value) if type(value) in (list, dict) else value for key, value in source.items()
+    }
 
 
 def _told(sentence: Sentence, given: str) -> Sentence:

@@ -1,12 +1,14 @@
+import json
 from pathlib import Path
 from typing import Any, Optional
 
-from allennlp.models.archival import load_archive
+from allennlp.models.archival import CONFIG_NAME, Archive, load_archive
 from allennlp.predictors import Predictor
 
 from fsrl_plugins.archive import unpacked
-from fsrl_plugins.modules.hardware import default_device
+from fsrl_plugins.modules.hardware import checked_device
 from fsrl_plugins.predictors.frames import FramePredictor
+from fsrl_plugins.settings import building, overridden
 
 
 def load(
@@ -16,7 +18,18 @@ def load(
     **predictor_args: Any,
 ) -> FramePredictor:
     """The predictor of an archive, a run folder or a shipped model, on a GPU where there is one."""
-    device = default_device() if cuda_device is None else cuda_device
     with unpacked(archive) as folder:
-        loaded = load_archive(folder, device, overrides)
+        loaded = load_folder(folder, cuda_device, overrides)
     return Predictor.from_archive(loaded, extra_args=predictor_args)
+
+
+def load_folder(
+    folder: Path,
+    cuda_device: Optional[int] = -1,
+    overrides: str | dict[str, Any] = "",
+    weights_file: Optional[str] = None,
+) -> Archive:
+    """AllenNLP's `load_archive`, with one line for a wrong device or setting."""
+    config = overridden(json.loads((folder / CONFIG_NAME).read_bytes()), overrides)
+    with building():
+        return load_archive(folder, checked_device(cuda_device), config, weights_file)

@@ -15,7 +15,8 @@ from fsrl_plugins.annotations import Span
 _STOPS = frozenset(Sentencizer.default_punct_chars)
 _CLOSERS = frozenset((")", "]", "}", "''", "\u201d", "\u2019", "\u00bb", "\u300d"))
 _STRAIGHT_QUOTES = frozenset("\"'")
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\u2029")
+_PARAGRAPH_BREAK = re.compile(r"\n[\s>]*\n|\u2029")
+_WRAPPED_HYPHEN = re.compile(r"\w-\r?\n[> \t]*[^\W\d]")
 # spaCy's rules take time that grows with the square of a run of characters. URLs are shorter.
 _RUN = re.compile(r"\S{1,256}")
 # spaCy splits at a dash only between letters.
@@ -40,10 +41,23 @@ def split_words(text: str) -> tuple[Span, ...]:
     """By spaCy's English rules, which agree with FrameNet's: do|n't, U.S., well|-|known."""
     words = []
     for run in _RUN.finditer(text):
-        start = run.start()
-        for length in _word_lengths(run.group()):
+        start, end = run.span()
+        characters = run.group()
+        if not characters.strip(">") and _is_quote_mark(text, start):
+            continue
+        if characters[-1] == "-" and _WRAPPED_HYPHEN.match(text, max(end - 2, 0)):
+            lengths = (*_word_lengths(characters[:-1]), 1)
+        else:
+            lengths = _word_lengths(characters)
+        for length in lengths:
             words.append(Span(start, start := start + length))
     return tuple(words)
+
+
+def _is_quote_mark(text: str, start: int) -> bool:
+    """Whether this ">" opens a later line of quoted mail, and so stands within a sentence."""
+    _, line_break, before = text[max(start - 16, 0) : start].rpartition("\n")
+    return bool(line_break) and not before.strip("> \t")
 
 
 def split_sentences(text: str, words: tuple[Span, ...]) -> list[tuple[Span, ...]]:

@@ -27,8 +27,8 @@ class Wordpieces:
     """`window` is the most pieces that the transformer takes, special ones included."""
 
     def __init__(self, model_name: str, serialization_dir: Optional[str] = None) -> None:
-        stored = Assets(serialization_dir).get("wordpieces.json", lambda: _describe(model_name))
-        self.__setstate__(json.loads(stored))
+        assets = Assets(serialization_dir)
+        self.__setstate__(assets.parsed("wordpieces.json", lambda: _describe(model_name)))
 
     def __getstate__(self) -> dict[str, Any]:
         return self._state

@@ -27,6 +27,6 @@ class AtomicCheckpointer(Checkpointer):
 
 
 def save_whole(state: object, path: Path) -> None:
-    # Through a Python file, a full disk is an OSError and not an opaque RuntimeError.
+    # Through a Python file, the error of a full disk has an OSError among its causes.
     with staged(path) as partial, partial.open("wb") as stream:
         torch.save(state, stream)

@@ -57,22 +57,26 @@ class ParentWeights(Initializer):
         tensor.data.copy_(parent)
 
 
-def start_from_parent(params: Params, run: Path, recover: bool, force: bool) -> bool:
+def refuse_parent_inside(params: Params, run: Path) -> None:
+    archive = params.as_flat_dict().get("model.archive_file")
+    if archive is not None and Path(archive).resolve().is_relative_to(run.resolve()):
+        raise InputError("the run folder holds the archive to start from", str(run))
+
+
+def start_from_parent(params: Params, run: Path, recover: bool) -> bool:
     """
     Where the model is `from_archive` and the parent is ours, makes the run folder and rewrites
     `params` to name the parent's model itself, with any other settings that stood beside
     `archive_file`. Tells whether it did.
     """
-    if params.as_flat_dict().get("model.type") != "from_archive":
-        return False
     if recover and (run / _PARENT).exists():
         _set_model(params, json.loads((run / CONFIG_NAME).read_bytes())["model"], run)
         _keep_weights(run / _PARENT, run)
         return True
+    if params.as_flat_dict().get("model.type") != "from_archive":
+        return False
     changes = {key: value for key, value in params["model"].as_dict(True).items() if key != "type"}
     archive, copies = changes.pop("archive_file", ""), changes.pop("copies", {})
-    if Path(archive).resolve().is_relative_to(run.resolve()):
-        raise InputError("the run folder holds the archive to start from", str(run))
     with unpacked(archive) as parent:
         if not (parent / ASSETS).exists():
             return False
@@ -82,7 +86,7 @@ def start_from_parent(params: Params, run: Path, recover: bool, force: bool) -> 
         weights = {"type": "parent", "weights_file_path": str(run / _PARENT), "copies": copies}
         model = _merged(format_1.current_model(stored), changes)
         _set_model(params, model | {"initializer": {"regexes": [["", weights]]}}, run)
-        create_serialization_dir(params, run, recover, force)
+        create_serialization_dir(params, run, recover, force=False)
         params.to_file(run / CONFIG_NAME)
         Meta.new().to_file(run / META_NAME)
         for folder in (ASSETS, "vocabulary"):

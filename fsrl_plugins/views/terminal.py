@@ -30,5 +30,5 @@ def _flag(error: str) -> str:
 
 
 def _printable(line: str) -> str:
-    """The user's text must not reach the terminal as control codes."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+    """The user's text must not reach the terminal as control codes, or reorder what follows."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", line)

@@ -82,4 +82,14 @@ def test_conll_output_needs_conll_input(crf_archive):
 
 def test_piped_conll_is_not_taken_for_text(raw_text_archive):
     rows = (FIXTURES / "conll/up1.conllu").read_bytes()
-    assert "a CoNLL row" in allennlp("predict", raw_text_archive, "-", stdin=rows).error
+    assert allennlp("predict", raw_text_archive, "-", stdin=rows) == (
+        "",
+        "error: -: this is a file of CoNLL, not text; name it and do not pipe it",
+    )
+
+
+def test_the_output_file_is_whole_though_nobody_reads_standard_output(tmp_path, crf_archive):
+    command = [sys.executable, "-m", "allennlp", "predict", crf_archive, INPUT, "--output-file"]
+    with subprocess.Popen([*command, tmp_path / "out"], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert (process.returncode, len((tmp_path / "out").read_text().splitlines())) == (0, 3)

@@ -2,11 +2,15 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+import torch
 from pyarrow import parquet
 
-from fsrl_plugins.bulk.job import Worker
+from fsrl_plugins.bulk import job
+from fsrl_plugins.bulk.cluster import connected
+from fsrl_plugins.bulk.job import Options, Worker
 from tests.support import allennlp, write_lines
 
 # Every process of the job loads this first. It stops and notes any call beyond loopback.
@@ -62,7 +66,7 @@ def test_it_survives_a_kill_matches_predict_and_skips_what_is_done(
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
     assert (tmp_path / "killed").exists()
     assert not (tmp_path / "calls").exists()
-    written = {path: path.stat().st_mtime_ns for path in outputs.iterdir() if path.name != ".model"}
+    written = {path: path.stat().st_mtime_ns for path in outputs.iterdir() if path.name[0] != "."}
     assert sorted(path.read_text() for path in written) == sorted(
         allennlp("predict", frame_parser_archive, path).stdout for path in files
     )
@@ -74,13 +78,11 @@ def test_it_survives_a_kill_matches_predict_and_skips_what_is_done(
 def test_parquet_holds_the_same_parses_and_errors(tmp_path, frame_parser_archive):
     path = write_lines(tmp_path / "in.jsonl", {"id": 7, "sentence": "Mara sold the boat."}, {})
     task = {"input": str(path), "output": str(tmp_path / "out.parquet")}
-    assert "in.jsonl:2: needs" in Worker(str(frame_parser_archive), [])(task)["error"]
+    assert "in.jsonl:2: needs" in Worker(str(frame_parser_archive), Options())(task)["error"]
     good, bad = parquet.read_table(task["output"]).to_pylist()
     wanted, failure = allennlp("predict", frame_parser_archive, path).lines
-    assert good["frames"][0]["target"].pop("pieces") is None
-    assert {"sentence": good["text"], "frames": good["frames"]} | json.loads(
-        good["other_keys"]
-    ) == wanted
+    frames = json.loads(json.dumps(good["frames"]), object_hook=without_nulls)
+    assert {"sentence": good["text"], "frames": frames} | json.loads(good["other_keys"]) == wanted
     assert {"line": bad["line"], "error": bad["error"]} == failure
 
 
@@ -89,3 +91,38 @@ def test_it_needs_input_outside_the_output_folder(tmp_path, name):
     (tmp_path / "notes.txt").write_text("Ivo ran.")
     result = allennlp("predict-bulk", "frames-en", tmp_path / name, "--output-dir", tmp_path)
     assert "has no input file" in result.error
+
+
+def without_nulls(struct):
+    return {key: value for key, value in struct.items() if value is not None}
+
+
+def test_a_rerun_goes_by_content_and_remembers_bad_lines(
+    tmp_path, monkeypatch, frame_parser_archive
+):
+    def run_here(jobs, arguments, *_):
+        ran.extend(jobs)
+        return [error for one in jobs if (error := Worker(*arguments)(one)["error"])]
+
+    ran, path = [], write_lines(tmp_path / "in.jsonl", {"text": "Ivo ran."}, {})
+    monkeypatch.setattr(job, "_run", run_here)
+    command = "predict-bulk", frame_parser_archive, path, "--output-dir", tmp_path / "out"
+    first, again = allennlp(*command), allennlp(*command)
+    assert (first, len(ran)) == (again, 1)
+    assert "in.jsonl:2: needs" in again.error
+    os.utime(write_lines(path, {"text": "Mara ran."}), (0, 0))
+    assert allennlp(*command).error is None
+    assert "Mara ran." in next(tmp_path.glob("out/*.jsonl")).read_text()
+    assert "another model or setting" in allennlp(*command, "--unit", "file").error
+
+
+def test_a_local_ray_gets_torchs_gpus_and_a_private_home_on_windows_too(monkeypatch):
+    def init(address, **options):
+        homes = {os.environ[name] for name in ("HOME", "USERPROFILE")}
+        seen.append((options["num_gpus"], [os.listdir(home) for home in homes]))
+
+    seen = []
+    monkeypatch.setitem(sys.modules, "ray", SimpleNamespace(init=init, shutdown=lambda: None))
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    with connected(None):
+        assert seen == [(0, [["ray_bootstrap_config.yaml"]])]

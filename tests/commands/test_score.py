@@ -69,3 +69,13 @@ def test_the_breakdown_adds_up_for_dependency_srl(tmp_path):
     for table in ("by_role", "by_frame", "by_distance"):
         right = sum(row["recall"] * row["gold_arguments"] for row in result[table].values())
         assert round(right) == result["gold_arguments"] - 3
+
+
+def test_a_missed_target_does_not_count_against_frame_accuracy(tmp_path):
+    def write(name, **frames):
+        labels = [{"frame": frame, "target": {"text": word}} for word, frame in frames.items()]
+        return write_lines(tmp_path / name, {"sentence": "sold gave ran", "frames": labels})
+
+    gold = write("gold.jsonl", sold="A", gave="B", ran="C")
+    scores = allennlp("score", gold, write("system.jsonl", sold="A", gave="C")).json
+    assert (scores["frame_accuracy"], scores["target_f1"]) == (0.5, 0.8)

@@ -41,3 +41,8 @@ def test_errors_are_named_beside_gold(tmp_path):
 def test_filters():
     shown = allennlp("show", f"{FRAMENET}#train", "--frame", "Giving", "--role", "Time").stdout
     assert shown.count("\n\n") == shown.count("  Giving: ") == shown.count("    Time ") > 0
+
+
+def test_text_cannot_turn_the_terminals_direction(tmp_path):
+    path = write_lines(tmp_path / "a.jsonl", {"sentence": "Mara \u202esold\u2066 it", "frames": []})
+    assert allennlp("show", path).stdout == "Mara  sold  it\n\n"

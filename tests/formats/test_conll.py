@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fsrl_plugins.annotations import Argument, Frame
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.conll import read_conll, rewrite_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.propositions import Proposition, propositions_of
-from tests.support import FIXTURES
+from tests.support import FIXTURES, allennlp
 
 CONLL = FIXTURES / "conll"
 UP2 = f"{CONLL}/up2.conllup#{CONLL}/ud.conllu"
@@ -101,6 +102,9 @@ def test_writing_back_changes_the_labels_alone(saved, name):
     assert "".join(rewrite_conll(path, read(path))) == (CONLL / name).read_text()
     emptied = [replace(one, frames=()) for one in read(path)]
     blank = saved("".join(rewrite_conll(path, emptied)))
+    if name == "up1.conllu":  # With no predicate at all, it is also plain CoNLL-U.
+        assert read(blank, layout="up1") == emptied
+        return
     assert read(blank) == emptied
     assert "".join(rewrite_conll(blank, read(path))) == (CONLL / name).read_text()
 
@@ -180,3 +184,75 @@ def test_damage_is_read_or_refused_and_never_crashes(tmp_path_factory, text, at,
         assert all(sentence.words for sentence in read(path))
     except InputError as error:
         assert str(error).startswith(str(path))
+
+
+ANA = "1 Ana Ana PROPN NNP _ 2 nsubj _ _\n2 sings sing VERB VBZ _ 0 root _ _\n\n".replace(" ", "\t")
+TEN = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+
+
+def sung(path):
+    (sentence,) = read(path, labels=False)
+    frame = Frame(sentence.words[1:], "sing.01", (Argument("A0", sentence.words[0]),))
+    return replace(sentence, frames=(frame,))
+
+
+def widened(*labels):
+    return "".join(f"{row} {own}\n" for row, own in zip(ANA.split("\n"), labels, strict=False))
+
+
+def test_plain_conllu_is_unlabelled_however_late_its_first_misc_comes(saved):
+    late = saved(ANA * 300 + ANA.replace("_\n\n", "SpaceAfter=No\n"), "late.conllu")
+    assert {one.frames for path in (saved(ANA), late) for one in read(path)} == {None}
+    written = "".join(rewrite_conll(saved(ANA), [sung(saved(ANA))]))
+    assert written.split() == widened("_ A0", "sing.01 V").split()
+
+
+def test_up1_is_told_however_late_its_first_predicate_comes(saved):
+    sentences = read(saved(ANA * 300 + (CONLL / "up1.conllu").read_text()))
+    assert (sentences[0].frames, len(sentences[-1].frames)) == ((), 1)
+
+
+@pytest.mark.parametrize("header", [f"{TEN} UP:PRED UP:ARGHEADS UP:ARGSPANS\n", ""])
+def test_the_merged_form_of_up2(saved, header):
+    path = saved(header + widened("_ _ _", "sing.02 A1:1 A1:1-1").replace(" ", "\t"))
+    assert propositions_of(*read(path)) == [Proposition(1, "sing.02", {0: "A1"})]
+    written = "".join(rewrite_conll(path, [sung(path)]))
+    assert written.split() == (header + widened("_ _ _", "sing.01 A0:1 _")).split()
+
+
+def test_columns_are_read_by_their_header(saved):
+    text = "# global.columns = ID UP:ARGHEADS FORM UP:PRED\n1 _ Ana _\n2 A0:1 sings sing.01\n"
+    (sentence,) = read(saved(text))
+    assert (sentence.text, sentence.frames) == ("Ana sings", sung(saved(ANA)).frames)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TEN}\n{ANA}",
+        f"{TEN}\n" + widened("_ A2", "hum.01 V").replace(" ", "\t"),
+        f"# propbank = no-up\n{ANA}",
+        ANA.replace("nsubj\t_", "nsubj\t2:PBArg_2").replace("_\n\n", "PBSENSE=hum.1\n"),
+    ],
+)
+def test_written_conll_has_no_gold_label_and_no_stale_header(saved, text):
+    written = "".join(rewrite_conll(saved(text), [sung(saved(text))]))
+    assert read(saved(written, "out.conllu")) == [sung(saved(text))]
+    assert not re.search("hum|A2|PBArg|MISC\n", written)
+
+
+@pytest.mark.parametrize("heads", ["_ _", "1 1", "1 2", "-1 -1"])
+def test_heads_that_only_fill_their_column_are_no_tree(saved, heads):
+    first, second = heads.split()
+    text = ANA.replace("2\tnsubj", f"{first}\t_").replace("0\troot", f"{second}\t_")
+    assert read(saved(text))[0].syntax.heads is None
+
+
+def test_a_head_of_thousands_of_digits_gets_one_short_line(saved):
+    with pytest.raises(InputError, match=r":1: head 9{20} is outside"):
+        read(saved(ANA.replace("2\tnsubj", "9" * 5000 + "\tnsubj")))
+
+
+def test_roles_in_deps_are_said_not_to_be_read(saved):
+    path = saved(ANA.replace("nsubj\t_", "nsubj\t2:PBArg_0"), "fi.conllu")
+    assert "any in DEPS or MISC are not read" in allennlp("score", path, path).error

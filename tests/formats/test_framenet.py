@@ -168,3 +168,19 @@ def test_a_wrong_path_names_the_cause(tmp_path, release):
     ]:
         with pytest.raises(InputError, match=message):
             read(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('name="Target"', 'name="target"', "the layer 'target' must be named Target"),
+        ('name="FE"', 'name="fe"', "the layer 'fe' must be named"),
+        ('name="Target"', 'name="Trigger"', "no target is recognised"),
+        ("frameName=", "frame=", "no target is recognised"),
+    ],
+)
+def test_a_file_whose_labels_are_not_recognised_is_refused(tmp_path, old, new, cause):
+    source = min(Path(FRAMENET, "fulltext").iterdir())
+    (tmp_path / "a.xml").write_text(source.read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        list(read_framenet(str(tmp_path / "a.xml")))

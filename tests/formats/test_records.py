@@ -128,3 +128,30 @@ def test_any_record_is_read_or_refused_and_never_crashes(record):
         assert "frames" in with_frames(record, parse_record(record))
     except InputError as error:
         assert "\n" not in str(error)
+
+
+def test_targets_and_frames_together_lose_no_label():
+    sold = {"frame": "Commerce_sell", "target": {"text": "sold"}}
+    sold["arguments"] = [{"role": "Seller", "text": "Mara"}]
+    record = {"sentence": "Mara sold it and ran.", "frames": [sold]}
+    (alone,) = parse_record(record)[0].frames
+    for targets, others in (([{"text": "sold"}], 0), ([{"text": "ran"}], 1), ([], 0)):
+        frames = parse_record(record | {"targets": targets})[0].frames
+        assert (frames[-1], len(frames)) == (alone, 1 + others)
+    with pytest.raises(InputError, match="'Giving' in `targets` and 'Commerce_sell' in `frames`"):
+        parse_record(record | {"targets": [{"text": "sold", "frame": "Giving"}]})
+
+
+def test_no_word_is_in_two_sentences():
+    def spans(*edges):
+        return {"text": "Mara sold it.", "sentences": [{"start": a, "end": b} for a, b in edges]}
+
+    with pytest.raises(InputError, match="at 0 and 5 overlap"):
+        parse_record(spans((0, 9), (5, 13)))
+    assert [one.tokens for one in parse_record(spans((0, 7), (7, 9)))] == [["Mara", "so"], ["ld"]]
+
+
+def test_a_record_may_label_only_some_targets():
+    record = {"sentence": "Mara ran.", "frames": []}
+    assert parse_record(record)[0].all_targets
+    assert not parse_record(record | {"all_targets": False})[0].all_targets

@@ -12,7 +12,9 @@ function(release, split='train', default_encoder='google-bert/bert-base-uncased'
       type: 'framenet',
       lexicon: data.release,
       indexer: { type: 'cross_encoder', model_name: encoder },
+      strict_roles: true,
     },
+    validation_dataset_reader+: { strict_roles: false },
     model: {
       type: 'arbitrary_order_crf',
       encoder: {

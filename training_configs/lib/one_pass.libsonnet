@@ -9,8 +9,8 @@ function(default_encoder)
     // The lowest layers of the encoder need no training, which saves their backward pass.
     frozen_layers:: 4,
     hidden_dim:: 256,
-    dataset_reader: { type: 'one_pass', model_name: encoder, recased: 0.1 },
-    validation_dataset_reader+: { recased: 0 },
+    dataset_reader: { type: 'one_pass', model_name: encoder, recased: 0.1, strict_roles: true },
+    validation_dataset_reader+: { recased: 0, strict_roles: false },
     model: {
       type: 'one_pass_parser',
       encoder: { transformer: { pretrained_file: encoder, precision: 'auto' } },
@@ -23,8 +23,8 @@ function(default_encoder)
     },
     trainer+: {
       num_epochs: 5,
-      no_grad: ['transformer.model.embeddings'] + [
-        'encoder.layer.%d[.]' % layer
+      no_grad: ['transformer[.]model[.](word_|encoder[.])?embedding'] + [
+        'transformer[.]model[.](encoder[.]|transformer[.])?layers?[.]%d[.]' % layer
         for layer in std.range(0, config.frozen_layers - 1)
       ],
       optimizer: {

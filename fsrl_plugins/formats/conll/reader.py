@@ -18,6 +18,11 @@ from fsrl_plugins.formats.conll.tables import Table, read_tables, split_pair
 from fsrl_plugins.text.splitting import spans_of_joined
 from fsrl_plugins.trees import depths
 
+NO_LABEL_COLUMNS = (
+    "has no annotated sentence: senses and roles must be in columns of their own, after the "
+    "tree's, and any in DEPS or MISC are not read"
+)
+
 
 def read_conll(
     path: str, layout: Optional[str] = None, gold_syntax: bool = False, labels: bool = True
@@ -48,7 +53,7 @@ def _unlabelled(table: Table, layout: Layout) -> Sentence:
         cells = () if index is None else tuple(table.column(index))
         return None if set(cells) <= {"_"} else cells
 
-    forms = table.column(1)
+    forms = table.column(layout.form)
     syntax = Syntax(
         lemmas=column(layout.lemma),
         tags=column(layout.tag),
@@ -60,13 +65,18 @@ def _unlabelled(table: Table, layout: Layout) -> Sentence:
     return Sentence(" ".join(forms), words, None, syntax, place, task=Task.DEPENDENCY)
 
 
-def _heads(table: Table, index: int) -> Optional[tuple[int, ...]]:
-    cells = table.column(index)
-    if set(cells) <= set(BLANKS):
+def _heads(table: Table, index: Optional[int]) -> Optional[tuple[int, ...]]:
+    """`None` where they are blank, or only fill the column: all alike, or each its own word."""
+    cells = [] if index is None else table.column(index)
+    is_filler = (len(set(cells)) == 1 and cells[0] in ("-1", "1")) or cells == table.column(0)
+    if is_filler or set(cells) <= set(BLANKS):
         return None
     for cell, row in zip(cells, table.words, strict=True):
-        if not cell.isdecimal() or int(cell) > len(cells):
-            raise InputError(f"head {cell} is outside a sentence of {len(cells)} words", row.place)
+        if cell in BLANKS:
+            raise InputError("this word has no head, though others in its sentence do", row.place)
+        if not _is_number_up_to(cell, len(cells)):
+            cause = f"head {cell[:20]} is outside a sentence of {len(cells)} words"
+            raise InputError(cause, row.place)
     heads = tuple(map(int, cells))
     for depth, row in zip(depths(heads), table.words, strict=True):
         if depth < 0:
@@ -74,10 +84,16 @@ def _heads(table: Table, index: int) -> Optional[tuple[int, ...]]:
     return heads
 
 
+def _is_number_up_to(cell: str, most: int) -> bool:
+    return cell.isdecimal() and len(cell) < 10 and int(cell) <= most
+
+
 def _frames(table: Table, layout: Layout, words: tuple[Span, ...]) -> Optional[tuple[Frame, ...]]:
     width = len(table.words[0].cells)
     if width <= layout.first_label or table.comment("propbank") == "no-up":
         return None
+    if layout.argument_heads is not None:
+        return _listed_frames(table, words, layout.sense, layout.argument_heads)
     senses = table.column(layout.sense)
     fills = ["_"] * len(words) if layout.fill is None else table.column(layout.fill)
     predicates = [i for i, sense in enumerate(senses) if sense not in BLANKS or fills[i] == "Y"]
@@ -112,7 +128,7 @@ def _arguments(pairs: Iterable[tuple[str, Span]]) -> tuple[Argument, ...]:
 
 
 def _read_stand_off(up_path: str, ud_path: str, labels: bool) -> Iterator[Sentence]:
-    _, trees = read_with_layout(ud_path, UP1_ENGLISH.name)
+    layout, trees = read_with_layout(ud_path, UP1_ENGLISH.name)
     by_id = {tree.comment("sent_id"): tree for tree in trees}
     for table in read_tables(up_path):
         cells, place = table.words[0]
@@ -121,27 +137,31 @@ def _read_stand_off(up_path: str, ud_path: str, labels: bool) -> Iterator[Senten
         name = table.comment("sent_id")
         if name is None or name not in by_id:
             raise InputError(f"{ud_path} has no sentence with sent_id {name}", place)
-        sentence = _unlabelled(by_id[name], UP1_ENGLISH)
+        sentence = _unlabelled(by_id[name], layout)
         if len(sentence.words) != len(table.words):
             cause = f"{len(table.words)} words, but {len(sentence.words)} at {sentence.place}"
             raise InputError(cause, place)
         yield (
-            replace(sentence, frames=_stand_off_frames(table, sentence.words))
+            replace(sentence, frames=_listed_frames(table, sentence.words, 1, 2))
             if labels
             else sentence
         )
 
 
-def _stand_off_frames(table: Table, words: tuple[Span, ...]) -> tuple[Frame, ...]:
+def _listed_frames(
+    table: Table, words: tuple[Span, ...], sense: int, heads: int
+) -> tuple[Frame, ...]:
     frames = []
     for (cells, place), word in zip(table.words, words, strict=True):
-        if cells[1] in BLANKS:
+        if cells[sense] in BLANKS:
             continue
         pairs = []
-        for entry in () if cells[2] in BLANKS else cells[2].split("|"):
+        for entry in () if cells[heads] in BLANKS else cells[heads].split("|"):
             role, _, head = entry.rpartition(":")
-            if not role or not head.isdecimal() or not 0 < int(head) <= len(words):
-                raise InputError(f"{entry!r} is not ROLE:WORD for a word of this sentence", place)
+            if not role or not _is_number_up_to(head, len(words)) or not int(head):
+                raise InputError(
+                    f"{entry[:30]!r} is not ROLE:WORD for a word of this sentence", place
+                )
             pairs.append((role, words[int(head) - 1]))
-        frames.append(Frame((word,), cells[1], _arguments(pairs)))
+        frames.append(Frame((word,), cells[sense], _arguments(pairs)))
     return tuple(frames)

@@ -27,11 +27,16 @@ def read_framenet(
     only so many of each lexical unit's exemplars: the shortest.
     """
     dropped: Counter[str] = Counter()
+    has_target = False
     for sentence in _read_all(path, dropped, exemplars_per_unit):
+        has_target |= bool(sentence.frames)
         if sentence.frames or (keep_unannotated and sentence.words):
             yield sentence
         else:
             dropped["sentences with no frame"] += 1
+    if not has_target:
+        needs = "each needs a set with a frameName and a layer named Target, and roles one named FE"
+        raise InputError(f"no target is recognised: {needs}", path)
     if dropped:
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
         logger.info("%s: left out %s", path, reasons)

@@ -1,5 +1,6 @@
 """Turns one `<sentence>` element, of full text or of an exemplar, into annotations."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Optional
@@ -45,6 +46,9 @@ def _read_frame(
     arguments: list[Argument] = []
     for layer in layers:
         kind = layer.get("name")
+        if kind not in ("Target", "FE") and (kind or "").lower() in ("target", "fe"):
+            cause = f"the layer {kind!r} must be named Target or FE"
+            raise InputError(cause, f"{file}:{layer.sourceline}")
         if kind not in ("Target", "FE"):
             continue
         for label in layer.iterchildren("{*}label"):
@@ -68,7 +72,7 @@ def _read_frame(
 
 def _read_span(label: Element, sentence: Sentence, file: File) -> Optional[Span]:
     offsets = attribute(label, "start", file), attribute(label, "end", file)
-    if not all(offset.strip().removeprefix("-").isdecimal() for offset in offsets):
-        raise InputError(f"offsets {offsets} are not numbers", f"{file}:{label.sourceline}")
+    if not all(re.fullmatch(r"\s*-?\d{1,9}\s*", offset) for offset in offsets):
+        raise InputError(f"offsets {offsets!s:.60} are not numbers", f"{file}:{label.sourceline}")
     start, last = map(int, offsets)
     return sentence.snap(Span(start, last + 1)) if 0 <= start <= last < len(sentence.text) else None

@@ -77,7 +77,7 @@ class FrameHead(TaskHead):
         rows = (
             format_1.row_names(self.lexicon)
             if assets.version == 1
-            else json.loads(assets.get(ROWS[self.task], lambda: json.dumps(rows_for(features))))
+            else assets.parsed(ROWS[self.task], lambda: json.dumps(rows_for(features)))
         )
         # A checkpoint's optimiser knows the weights by their order, so new modules go last.
         self.embedder = FrameEmbedder(self.lexicon, features, rows, hidden_dim)

@@ -73,7 +73,7 @@ class PropBankHead(TaskHead):
             i for i, role in enumerate(self.labels) if role not in USUAL_DESCRIPTIONS
         }
         features = RoleSetEmbedder.features(self.lexicon)
-        rows = json.loads(assets.get(ROWS[self.task], lambda: json.dumps(rows_for(features))))
+        rows = assets.parsed(ROWS[self.task], lambda: json.dumps(rows_for(features)))
         self.embedder = RoleSetEmbedder(features, rows, role_set_dim)
         self.target_encoder = TargetEncoder(
             input_dim, role_set_dim, hidden_dim, layers, heads, dropout
