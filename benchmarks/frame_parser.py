@@ -8,13 +8,12 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import torch
-from allennlp.data import Token, Vocabulary
-from allennlp_models.structured_prediction import SrlBert, SrlReader
 from more_itertools import chunked
 from transformers import AutoModel
 
 import fsrl_plugins
 from benchmarks.common import collate, report, report_hardware, run_python, seconds, train_on
+from benchmarks.peer import BERT, SrlBertPeer
 from benchmarks.prose import as_prose
 from fsrl_plugins.dataset_readers import LengthSampler
 from fsrl_plugins.formats.framenet import read_framenet
@@ -22,9 +21,6 @@ from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import use_int8
 from fsrl_plugins.predictors.lanes import lanes
 
-BERT = "google-bert/bert-base-uncased"
-# OntoNotes has about this many BIO tags, and srl_bert's Viterbi pass depends on their number.
-TAGS = ["O", *(f"{edge}-ARG{number}" for number in range(64) for edge in "BI")]
 PARTS = ("peers", "encoder", "start-up", "command", "training")
 
 
@@ -50,34 +46,9 @@ class Benchmark:
         return collate(instances, sampler.get_batch_indices(instances))
 
     def peers(self) -> None:
-        """srl_bert gets a sample of the targets, and the making of its instances is not timed."""
-        reader, vocab = SrlReader(bert_model_name=BERT), Vocabulary()
-        vocab.add_tokens_to_namespace(TAGS, "labels")
-        peer = SrlBert(vocab, BERT).eval()
-        targets = [(s, s.word_range(f.target[0])[0]) for s in self.sentences for f in s.frames]
-        targets.sort(key=lambda target: len(target[0].words))
-        # Each sampled batch is one that the whole set would have.
-        groups = list(chunked(targets, 32))
-        step = max(len(groups) // self.args.peer_batches, 1)
-        batches = [
-            [
-                reader.text_to_instance(
-                    list(map(Token, s.tokens)), [int(i == verb) for i in range(len(s.words))]
-                )
-                for s, verb in group
-            ]
-            for group in groups[step // 2 :: step]
-        ]
-        scale = sum(len(s.words) for s, _ in targets) / sum(
-            len(one["metadata"]["words"]) for batch in batches for one in batch
-        )
-        passes = []
-        peer.bert_model.forward = _timed(peer.bert_model.forward, passes)
-        peer.forward_on_instances(batches[0])
-        passes.clear()
-        slow = scale * seconds(lambda: list(map(peer.forward_on_instances, batches)))
+        peer = SrlBertPeer(self.sentences, self.args.peer_batches)
+        slow, self.bare_passes = peer.seconds, self.targets / peer.encoder_seconds
         report("srl_bert", self.targets / slow, "targets/s")
-        self.bare_passes = self.targets / (scale * sum(passes))
         report("One bare fp32 bert-base pass for each target", self.bare_passes, "targets/s")
 
         plain = {"model.int8": False, "model.encoder.transformer.precision": "fp32"}
@@ -151,15 +122,6 @@ class Benchmark:
 def _encode(encoder, batch: dict) -> torch.Tensor:
     pieces = batch["inputs"]["pieces"]
     return encoder(pieces.clamp(min=0), attention_mask=pieces >= 0).last_hidden_state
-
-
-def _timed(function, times: list[float]):
-    def timed(*args, **kwargs):
-        results = []
-        times.append(seconds(lambda: results.append(function(*args, **kwargs))))
-        return results[0]
-
-    return timed
 
 
 def main() -> None:

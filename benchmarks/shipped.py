@@ -8,6 +8,7 @@ import numpy
 import fsrl_plugins
 from benchmarks.accuracy import f1_of
 from benchmarks.common import report
+from benchmarks.propbank import with_verbs_alone
 from fsrl_plugins.formats.conll import read_conll
 from fsrl_plugins.formats.framenet import read_framenet
 from fsrl_plugins.formats.propbank import read_propbank
@@ -25,8 +26,7 @@ def parsed(parser, sentences):
 def verbs(found, gold) -> None:
     matches = Matches()
     for ours, theirs in zip(found, gold, strict=True):
-        tags = dict(zip(theirs.words, theirs.syntax.tags or (), strict=False))
-        wanted = [f.target for f in theirs.frames if tags.get(f.target[0], "").startswith("V")]
+        wanted = [frame.target for frame in with_verbs_alone(theirs).frames]
         matches.add((frame.target for frame in ours.frames), wanted)
     report(f"Recall of {matches.gold:,} verbal predicates", 100 * matches.recall, "%")
 

@@ -18,6 +18,12 @@ def test_the_python_examples_run(name, capsys):
     assert "Commerce_sell" in capsys.readouterr().out
 
 
+def test_the_guide_for_srl_berts_users_shows_what_comes_out(capsys):
+    page = (ROOT / "docs/srl_bert.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert re.search(r"`(\[ARG0.*)`", page)[1] in capsys.readouterr().out
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):

@@ -16,6 +16,7 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import DependencySrlScores
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.int8 import use_steady_floats
 from fsrl_plugins.modules.lstms import use_int8_lstms
 from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
 from fsrl_plugins.modules.transition_parser.search import BeamSearch, Parse
@@ -72,6 +73,8 @@ class TransitionParser(SrlModel):
         self.beam_size, self.beam_margin = beam_size, beam_margin
         if int8:
             use_int8_lstms(self)
+            for feeding_lstms in (self.encoder, self.scorer.states):
+                use_steady_floats(feeding_lstms)
         self._metric = DependencySrlScores()
         if initializer is not None:
             initializer(self)

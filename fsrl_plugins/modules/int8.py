@@ -12,6 +12,7 @@ _INPUT_LEVELS = 255
 _SCALES = ".int8_scales"
 # Smaller layers gain less than it costs to round their input.
 _SMALLEST = 2**15
+_FEW_ROWS = 16
 
 
 class _Packed(NamedTuple):
@@ -61,6 +62,20 @@ class Int8Linear(nn.Linear):
         return {**super().__getstate__(), "_packed": None}
 
 
+class SteadyLinear(nn.Linear):
+    """
+    For a float layer whose output is rounded later. A CPU multiplies a few rows by other code than
+    many, and rounding would blow the last bit up, so a few rows are padded.
+    """
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.numel() // self.in_features
+        if rows >= _FEW_ROWS or not predicts_on_cpu(self, inputs):
+            return super().forward(inputs)
+        padded = nn.functional.pad(inputs.reshape(rows, -1), (0, 0, 0, _FEW_ROWS - rows))
+        return super().forward(padded)[:rows].view(*inputs.shape[:-1], -1)
+
+
 def predicts_on_cpu(module: nn.Module, inputs: Tensor) -> bool:
     return inputs.is_cpu and inputs.numel() > 0 and not (module.training or torch.is_grad_enabled())
 
@@ -70,6 +85,13 @@ def use_int8(model: nn.Module) -> None:
     for module in model.modules():
         if type(module) is nn.Linear and module.weight.numel() >= _SMALLEST and _has_int8():
             module.__class__ = Int8Linear
+    use_steady_floats(model)
+
+
+def use_steady_floats(model: nn.Module) -> None:
+    for module in model.modules():
+        if type(module) is nn.Linear:
+            module.__class__ = SteadyLinear
 
 
 def round_rows(weights: Tensor, levels: int = _WEIGHT_LEVELS) -> tuple[Tensor, Tensor]:

@@ -1,4 +1,4 @@
-// The first step to the most accurate model: roberta-base reads the shortest exemplars once.
+// The step before best: roberta-base reads the shortest exemplars once.
 (import '../lib/frame_parser.libsonnet')(
   'framenet_v17', 'exemplars', default_encoder='FacebookAI/roberta-base'
 ) + {

@@ -1,4 +1,4 @@
-// The shipped model: full text, from the archive that frames_en_pretrain made.
+// Where the shipped model started: full text, from the archive that frames_en_pretrain made.
 (import '../lib/frame_parser.libsonnet')(
   'framenet_v17', default_encoder='sentence-transformers/all-MiniLM-L12-v2'
 ) + {

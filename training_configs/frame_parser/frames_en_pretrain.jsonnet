@@ -1,4 +1,4 @@
-// The first step to the shipped model: a small encoder reads the shortest exemplars once.
+// The step before frames_en: a small encoder reads the shortest exemplars once.
 (import '../lib/frame_parser.libsonnet')(
   'framenet_v17', 'exemplars', default_encoder='sentence-transformers/all-MiniLM-L12-v2'
 ) + {
