@@ -34,9 +34,11 @@ class FrameComponent:
         tasks: Optional[list[str]] = None,
     ) -> None:
         import fsrl_plugins
+        from fsrl_plugins.text.spacy_syntax import check_relations
 
         self.name = name
         self._predictor = fsrl_plugins.load(model, cuda_device, tasks=tasks)
+        check_relations(nlp, self._predictor.relations)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -47,7 +49,8 @@ class FrameComponent:
         from fsrl_plugins.text.spacy_syntax import sentences_of
 
         waiting, ahead = tee(docs)
-        results = self._predictor.label_documents(map(sentences_of, ahead))
+        relations = self._predictor.relations
+        results = self._predictor.label_documents(sentences_of(doc, relations) for doc in ahead)
         for sentences, doc in zip(results, waiting, strict=True):
             doc.user_data[_KEY] = json.dumps(frames_json(sentences))
             yield doc

@@ -6,6 +6,8 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from fsrl_plugins import load
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.text.spacy_syntax import sentences_of
 from tests.support import roles_of
 
 TEXT = "Mara sold the boat.\n\nIvo ate the soup."
@@ -53,3 +55,15 @@ def test_the_entry_point_costs_other_spacy_programs_nothing():
         "print(nlp.has_factory('fsrl'), nlp('a')._.frames, 'allennlp' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True None False\n"
+
+
+def test_trees_of_another_scheme_are_refused_and_spacys_root_is_the_models(parser_archive):
+    pipeline = spacy.blank("en")
+    parser = pipeline.add_pipe("parser")
+    for label in ("ROOT", "nsubj", "dobj", "pobj", "prep"):
+        parser.add_label(label)
+    with pytest.raises(InputError, match="never saw 3 of this pipeline's 5 relations"):
+        pipeline.add_pipe("fsrl", config={"model": str(parser_archive)})
+    doc = Doc(pipeline.vocab, ["Ivo", "ran"], heads=[1, 1], deps=["nsubj", "ROOT"])
+    (sentence,) = sentences_of(doc, load(parser_archive).relations)
+    assert sentence.syntax.relations == ("nsubj", "root")

@@ -19,6 +19,8 @@ class Run(NamedTuple):
     model_of: str = ""
     # An earlier run, or this one, to test the difference in F1 against.
     baseline: str = ""
+    # The name of a model that ships, which this run only scores.
+    shipped: str = ""
 
 
 class Table(NamedTuple):
@@ -37,6 +39,7 @@ SEQUOIA = _splits(
     DATA + "/up-2.0/UP_French-Sequoia/fr_sequoia-up-{split}.conllup#"
     f"{DATA}/up-2.0/UD_French-Sequoia-r2.9/fr_sequoia-ud-{{split}}.conllu"
 )
+EWT = _splits(DATA + "/propbank/ewt.{split}.gold_conll")
 HIGH_ORDER = "transition_high_order"
 # Training only these saves two fifths of an epoch's time.
 TOP_FOUR_LAYERS = {
@@ -143,6 +146,16 @@ TABLES = {
             *_small("pointers", "Pointers", _crf(iterations=0, pointers=True)),
         ],
     ),
+    "propbank": Table(
+        {
+            "span_f1": "Span F1",
+            "given_targets_span_f1": "Span F1, own senses",
+            "predicate_f1": "Predicate F1",
+            "sense_f1": "Sense F1",
+            "end_to_end_f1": "F1, end to end",
+        },
+        [Run("shipped_propbank", "", "`propbank-en`", EWT, shipped="propbank-en")],
+    ),
     "frames": Table(
         {
             **ROLES,
@@ -152,8 +165,15 @@ TABLES = {
             "end_to_end_f1": "F1, end to end",
         },
         [
+            Run("shipped_frames", "", "`frames-en`", FRAMENET, shipped="frames-en"),
             Run("frames_en_pretrain", "frame_parser/frames_en_pretrain"),
-            Run("frames_en", "frame_parser/frames_en", "`frames-en`", FRAMENET, shrunk=True),
+            Run(
+                "frames_en",
+                "frame_parser/frames_en",
+                "MiniLM, with exemplars",
+                FRAMENET,
+                shrunk=True,
+            ),
             Run("frame_parser_fn17", "frame_parser_fn17", "bert-base", FRAMENET),
             Run("best_pretrain", "frame_parser/best_pretrain"),
             Run("best", "frame_parser/best", "roberta-base, with exemplars", FRAMENET),

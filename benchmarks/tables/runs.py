@@ -16,8 +16,11 @@ RECORDS = ROOT / "docs/runs"
 def rerun(run: Run) -> None:
     folder = Path("runs", run.model_of or run.name)
     archive = folder / "model.tar.gz"
-    if run.model_of:
-        record: dict[str, Any] = {"model_of": run.model_of, "overrides": run.overrides}
+    if run.shipped:
+        archive = Path(run.shipped)
+        record: dict[str, Any] = {"model": run.shipped}
+    elif run.model_of:
+        record = {"model_of": run.model_of, "overrides": run.overrides}
     else:
         if not (archive.exists() and (folder / "metrics.json").exists()):
             _train(run, folder)

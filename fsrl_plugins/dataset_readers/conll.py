@@ -12,6 +12,7 @@ from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.dataset_readers.steps_field import StepsField
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.conll import read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.passages import read_annotated
@@ -45,7 +46,7 @@ class ConllSrlReader(SentenceReader):
     syntax : `list[str]`, optional
         What the model needs of each sentence: `tags`, `universal_tags`, `heads`, `relations`.
     language : `str`, optional (default = `"en"`)
-        For the lemmas of text that comes without them.
+        For the words and lemmas of text that comes without them.
     order : `str`, optional (default = `"close_first"`)
         The parsing order, which must be the model's.
     given_predicates : `bool`, optional (default = `False`)
@@ -77,12 +78,14 @@ class ConllSrlReader(SentenceReader):
             raise ConfigurationError(f"syntax may name {', '.join(_SYNTAX)}, not {syntax}")
         if order not in list(Order):
             raise ConfigurationError(f"order is one of {', '.join(Order)}, not {order!r}")
-        self._token_indexers, self._language, self._order = token_indexers, language, Order(order)
+        self._token_indexers, self.language, self._order = token_indexers, language, Order(order)
         self._given_predicates, self._gold_syntax = given_predicates, gold_syntax
         self._layout = layout
 
     def read_sentences(self, path: str, labels: bool = True) -> Iterator[Sentence]:
-        if format_of(path) in (Format.JSONL, Format.PROPBANK, Format.FRAMENET):
+        if (kind := format_of(path)) is Format.JSONL:
+            return jsonl.read_sentences(path, self.language)
+        if kind in (Format.PROPBANK, Format.FRAMENET):
             return read_annotated(path)
         return read_conll(path, self._layout, self._gold_syntax, labels)
 
@@ -120,7 +123,7 @@ class ConllSrlReader(SentenceReader):
             Token(text[:_MAX_CHARACTERS_IN_A_WORD], tag_=tag, pos_=universal, dep_=relation)
             for text, tag, universal, relation in zip(sentence.tokens, *columns, strict=False)
         ]
-        lemmas = lemmas_of(sentence, self._language)
+        lemmas = lemmas_of(sentence, self.language)
         propositions = propositions_of(sentence)
         predicates = [PADDING if own is None or word in own else 0 for word in range(length)]
         if sentence.frames is not None and (self._given_predicates or not labelled):

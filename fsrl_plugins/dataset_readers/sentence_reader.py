@@ -27,6 +27,7 @@ class SentenceReader(DatasetReader):
     """
 
     tasks: list[Task]
+    language = "en"
     prediction_batch_size = 32
     prediction_max_tokens = 2560
 

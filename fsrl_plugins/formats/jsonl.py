@@ -27,18 +27,18 @@ def dump_line(record: Record) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def read_records(path: str) -> Iterator[list[Sentence]]:
+def read_records(path: str, language: str = "en") -> Iterator[list[Sentence]]:
     """The sentences of each line but `predict`'s error records. The first bad line is an error."""
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
         if (line := checked(raw, place)).strip():
             record = load_line(line, place)
             if record.keys() != {"line", "error"}:
-                yield parse_record(record, place)
+                yield parse_record(record, place, language)
 
 
-def read_sentences(path: str) -> Iterator[Sentence]:
-    return (sentence for sentences in read_records(path) for sentence in sentences)
+def read_sentences(path: str, language: str = "en") -> Iterator[Sentence]:
+    return (sentence for sentences in read_records(path, language) for sentence in sentences)
 
 
 def record_of(sentence: Sentence) -> Record:

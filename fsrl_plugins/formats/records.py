@@ -33,10 +33,10 @@ def text_key(record: Record) -> str:
     raise InputError("needs `sentence`, `tokens` or `text`")
 
 
-def parse_record(record: Record, place: str = "") -> list[Sentence]:
+def parse_record(record: Record, place: str = "", language: str = "en") -> list[Sentence]:
     """A record with no word has no sentence."""
     try:
-        sentences = _parse(record)
+        sentences = _parse(record, language)
         all_targets = record.get("all_targets") is None or _get(record, "all_targets", bool)
     except InputError as error:
         raise InputError(str(error), place) from None
@@ -49,7 +49,7 @@ def parse_record(record: Record, place: str = "") -> list[Sentence]:
     ]
 
 
-def _parse(record: Record) -> list[Sentence]:
+def _parse(record: Record, language: str) -> list[Sentence]:
     key = text_key(record)
     tokens = _list_of(record, "tokens", str) if "tokens" in record else None
     text = " ".join(tokens or ()) if key == "tokens" else _get(record, key, str)
@@ -63,7 +63,7 @@ def _parse(record: Record) -> list[Sentence]:
         sentences = [_locate(tokens, text)]
     else:
         cuts = sorted({edge for frame in frames or () for piece in frame.target for edge in piece})
-        words = cut_words(split_words(text), cuts)
+        words = cut_words(split_words(text, language), cuts)
         if key == "sentence":
             sentences = [words]
         elif "sentences" in record:

@@ -79,7 +79,8 @@ class FramePredictor(Predictor):
         self._batch_size = batch_size or dataset_reader.prediction_batch_size
         self.reads_ahead = self._batch_size > 1
         self._sampler = LengthSampler(self._batch_size, self._max_tokens)
-        self._syntax = None if spacy_model is None else SpacySyntax(spacy_model)
+        self.relations = frozenset(model.vocab._token_to_index.get("relations", ()))
+        self._syntax = None if spacy_model is None else SpacySyntax(spacy_model, self.relations)
 
     def parse(self, text: str | Record) -> Parse:
         """The output for a string, which is a `text`, or for a record."""
@@ -152,7 +153,7 @@ class FramePredictor(Predictor):
         return output(record, sentences)
 
     def _job(self, record: Record) -> _Job:
-        sentences = parse_record(record)
+        sentences = parse_record(record, language=self.reader.language)
         if self._syntax is not None:
             sentences = self._syntax.add_to(sentences)
         return _Job(record, sentences, self._instances(sentences))

@@ -11,6 +11,7 @@ import spacy
 from spacy.pipeline import Sentencizer
 
 from fsrl_plugins.annotations import Span
+from fsrl_plugins.errors import InputError
 
 _STOPS = frozenset(Sentencizer.default_punct_chars)
 _CLOSERS = frozenset((")", "]", "}", "''", "\u201d", "\u2019", "\u00bb", "\u300d"))
@@ -37,8 +38,8 @@ def spans_of_joined(tokens: Sequence[str]) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def split_words(text: str) -> tuple[Span, ...]:
-    """By spaCy's English rules, which agree with FrameNet's: do|n't, U.S., well|-|known."""
+def split_words(text: str, language: str = "en") -> tuple[Span, ...]:
+    """By spaCy's rules, whose English ones agree with FrameNet's: do|n't, U.S., well|-|known."""
     words = []
     for run in _RUN.finditer(text):
         start, end = run.span()
@@ -46,9 +47,9 @@ def split_words(text: str) -> tuple[Span, ...]:
         if not characters.strip(">") and _is_quote_mark(text, start):
             continue
         if characters[-1] == "-" and _WRAPPED_HYPHEN.match(text, max(end - 2, 0)):
-            lengths = (*_word_lengths(characters[:-1]), 1)
+            lengths = (*_word_lengths(characters[:-1], language), 1)
         else:
-            lengths = _word_lengths(characters)
+            lengths = _word_lengths(characters, language)
         for length in lengths:
             words.append(Span(start, start := start + length))
     return tuple(words)
@@ -110,23 +111,31 @@ def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
 
 
 @lru_cache(maxsize=2**16)
-def _word_lengths(run: str) -> tuple[int, ...]:
+def _word_lengths(run: str, language: str) -> tuple[int, ...]:
     # A tokenizer keeps every word that it has seen, so a long job takes a new one now and then.
-    if len(_tokenizer().vocab) > 2**17:
+    if len(_tokenizer(language).vocab) > 2**17:
         _tokenizer.cache_clear()
     parts = [run] if _ADDRESS.search(run) else _DASH.split(run)
-    return tuple(len(word) for part in parts for word in _tokenizer()(part))
+    return tuple(len(word) for part in parts for word in _tokenizer(language)(part))
 
 
 @cache
-def _tokenizer() -> Any:
-    english = spacy.util.get_lang_class("en")
+def _tokenizer(language: str) -> Any:
+    try:
+        rules = spacy.util.get_lang_class(language).Defaults
+    except ImportError:
+        rules = spacy.util.get_lang_class("xx").Defaults
+    if not rules.writing_system["has_letters"]:
+        raise InputError(
+            f"words of the model's language, {language}, cannot be found: give `tokens`"
+        )
     # A bare vocabulary spares the making of each word's shape, prefix and so on.
     return spacy.tokenizer.Tokenizer(
         spacy.vocab.Vocab(),
-        rules=english.Defaults.tokenizer_exceptions,
-        prefix_search=spacy.util.compile_prefix_regex(english.Defaults.prefixes or ()).search,
-        suffix_search=spacy.util.compile_suffix_regex(english.Defaults.suffixes or ()).search,
-        infix_finditer=spacy.util.compile_infix_regex(english.Defaults.infixes or ()).finditer,
-        url_match=english.Defaults.url_match,
+        rules=rules.tokenizer_exceptions,
+        prefix_search=spacy.util.compile_prefix_regex(rules.prefixes or ()).search,
+        suffix_search=spacy.util.compile_suffix_regex(rules.suffixes or ()).search,
+        infix_finditer=spacy.util.compile_infix_regex(rules.infixes or ()).finditer,
+        token_match=rules.token_match,
+        url_match=rules.url_match,
     )

@@ -1,7 +1,8 @@
 import pytest
 import spacy
 
-from fsrl_plugins.text.splitting import split_sentences, split_words
+from fsrl_plugins.errors import InputError
+from fsrl_plugins.text.splitting import last_stop, split_sentences, split_words
 
 
 @pytest.mark.parametrize(
@@ -52,3 +53,18 @@ def test_an_address_keeps_its_dashes(address):
     text = f"See ({address})."
     words = [text[start:end] for start, end in split_words(text)]
     assert words == ["See", "(", address, ")", "."]
+
+
+def test_words_follow_the_models_language():
+    text = "l'homme qu'il voit"
+    assert [text[slice(*word)] for word in split_words(text, "fr")][:3] == ["l'", "homme", "qu'"]
+    with pytest.raises(InputError, match="give `tokens`"):
+        split_words("他卖了船", "zh")
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [("Go home.", 2), ('He said "go!"', 4), ("Why?!", 1), ("In the U.S.", 3), ("(see it)", 4)],
+)
+def test_the_last_stop(text, kept):
+    assert last_stop(text, split_words(text)) == kept
