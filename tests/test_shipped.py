@@ -99,8 +99,9 @@ def test_no_argument_takes_in_the_last_stop(both, text):
     ("text", "name"),
     [
         ("Kim gave the keys to Rob after work.", "Rob"),
-        ("We sent the invoice to Bill on Friday.", "Bill"),
-        ("I handed the report to Mark yesterday.", "Mark"),
+        ("I lent my bike to Chase last week.", "Chase"),
+        ("They promised to talk to Will and Hope.", "Hope"),
+        ("The parcel belongs to Rob.", "Rob"),
         ("Please forward this to Sue before noon.", "Sue"),
     ],
 )

@@ -1,4 +1,3 @@
-import random
 from collections.abc import Iterator
 from itertools import accumulate, chain
 from typing import Any, Optional
@@ -13,9 +12,10 @@ from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.grammar_labels import grammar_labels
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.dataset_readers.task_indexers import FrameTask, PropBankTask, TaskIndexer
+from fsrl_plugins.dataset_readers.variation import Variation
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import read_annotated
-from fsrl_plugins.text.shapes import as_headline, shapes_of
+from fsrl_plugins.text.shapes import shapes_of
 from fsrl_plugins.text.windows import Window, cut_into_windows, share_frames
 from fsrl_plugins.text.wordpieces import Wordpieces
 
@@ -24,7 +24,6 @@ _WORDS = {"``": '"', "''": '"', "`": "'", "-LRB-": "(", "-RRB-": ")", "/.": ".",
 _CHARACTERS = str.maketrans(
     {"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u2014": "--", "\u2026": "..."}
 )
-_CASES = (str.lower, str.lower, str.upper, as_headline)
 
 
 @DatasetReader.register("framenet_sentences")
@@ -50,6 +49,9 @@ class OnePassReader(SentenceReader):
         The size of a window, unless the encoder's is smaller. A window costs its size squared.
     recased : `float`, optional (default = `0.0`)
         The share of labelled sentences to put in lower case, upper case or a headline's.
+    renamed : `float`, optional (default = `0.0`)
+        The share of the names in labelled sentences to replace by a verb with a capital, as "Rob"
+        is one. Real text has too few of those to learn from.
     strict_roles : `bool`, optional (default = `False`)
         Whether a role that its frame lacks is an error, as in training, or counts as a miss.
     exemplars_per_unit : `int`, optional
@@ -67,13 +69,14 @@ class OnePassReader(SentenceReader):
         role_sets: Optional[str] = None,
         max_pieces: int = 192,
         recased: float = 0.0,
+        renamed: float = 0.0,
         strict_roles: bool = False,
         exemplars_per_unit: Optional[int] = None,
         serialization_dir: Optional[str] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(serialization_dir=serialization_dir, **kwargs)
-        self._recased, self._exemplars_per_unit = recased, exemplars_per_unit
+        self._exemplars_per_unit = exemplars_per_unit
         self._wordpieces = Wordpieces(model_name, serialization_dir)
         template: list[Any] = [piece for piece, _ in self._wordpieces.template(sequences=1)]
         slot = template.index(None)
@@ -90,6 +93,7 @@ class OnePassReader(SentenceReader):
             listed = assets.lexicon(Task.PROPBANK, role_sets)
             self._indexers[Task.PROPBANK] = PropBankTask(listed, assets.propbank_labels())
         self.set_tasks(["frames"] if tasks is None else tasks)
+        self._vary = Variation((self._indexers[t].lexicon for t in self.tasks), recased, renamed)
 
     @property
     def known_tasks(self) -> list[Task]:
@@ -101,8 +105,8 @@ class OnePassReader(SentenceReader):
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
         frames = {task: sentence.frames_of(task, self.tasks[0]) for task in self.tasks}
         words = [_WORDS.get(word) or word.translate(_CHARACTERS) for word in sentence.tokens]
-        if labelled and self._recased and random.random() < self._recased:
-            words = list(map(random.choice(_CASES), words))
+        if labelled:
+            words = self._vary(words, sentence)
         pieces = [self._wordpieces.of_word(word)[: self._room] for word in words]
         shapes = shapes_of(words)
         cuts = list(cut_into_windows(list(map(len, pieces)), self._room))

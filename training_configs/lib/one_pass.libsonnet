@@ -10,7 +10,7 @@ function(default_encoder)
     frozen_layers:: 4,
     hidden_dim:: 256,
     dataset_reader: { type: 'one_pass', model_name: encoder, recased: 0.1, strict_roles: true },
-    validation_dataset_reader+: { recased: 0, strict_roles: false },
+    validation_dataset_reader+: { recased: 0, renamed: 0, strict_roles: false },
     model: {
       type: 'one_pass_parser',
       encoder: { transformer: { pretrained_file: encoder, precision: 'auto' } },
