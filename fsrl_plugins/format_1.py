@@ -29,10 +29,10 @@ def upgraded_model(config: dict[str, Any]) -> dict[str, Any]:
     sizes = {key: value for key, value in model.pop("encoder", {}).items() if key != "type"}
     encoder = {"transformer": sizes.pop("transformer", {}), "shapes": False}
     head = {key: model.pop(key) for key in ("lexicon", "crf", "further_spans") if key in model}
-    thresholds = {"target_threshold": 0.4, "frame_threshold": 0, "role_threshold": 0.4}
+    thresholds = {key: model.pop(key, 0.4) for key in ("target_threshold", "role_threshold")}
     return model | {
         "encoder": encoder | {"dropout": sizes.get("dropout", 0.1)},
-        "frames": head | sizes | thresholds,
+        "frames": head | sizes | thresholds | {"frame_threshold": 0},
         "trim_stops": model.get("trim_stops", False),
     }
 

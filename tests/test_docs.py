@@ -15,7 +15,9 @@ def test_the_tables_are_those_of_the_recorded_runs():
 @pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
 def test_the_python_examples_run(name, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)), {})
-    assert "Commerce_sell" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Commerce_sell" in printed
+    assert name != "README.md" or f"```\n{printed}```" in (ROOT / name).read_text()
 
 
 def test_the_guide_for_srl_berts_users_shows_what_comes_out(capsys):

@@ -44,7 +44,7 @@ class PropBankHead(TaskHead):
     dropout : `float`, optional (default = `0.1`)
     target_threshold : `float`, optional (default = `0.4`)
         The probability above which a word is a predicate.
-    role_threshold : `float`, optional (default = `0.35`)
+    role_threshold : `float`, optional (default = `0.4`)
         The probability above which a span gets a role.
     """
 
@@ -62,7 +62,7 @@ class PropBankHead(TaskHead):
         heads: int = 4,
         dropout: float = 0.1,
         target_threshold: float = 0.4,
-        role_threshold: float = 0.35,
+        role_threshold: float = 0.4,
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__(Thresholds(target_threshold, 0.0, role_threshold), precision)
