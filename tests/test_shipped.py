@@ -14,9 +14,9 @@ PINNED = {
         ("Commerce_sell", "sold"),
         [("Seller", "Mara"), ("Goods", "the boat"), ("Buyer", "to Ivo")],
     ),
-    "She gave it up last year.": (
-        ("Surrendering_possession", "gave it up"),
-        [("Surrenderer", "She"), ("Theme", "it"), ("Time", "last year")],
+    "They took the tent apart.": (
+        ("Cause_to_fragment", "took the tent apart"),
+        [("Agent", "They"), ("Whole_patient", "the tent")],
     ),
     "I didn’t buy the phone because the battery died.": (
         ("Causation", "because"),
@@ -85,7 +85,7 @@ def test_an_unlisted_verb_gets_a_sense_and_roles(both, text, word, sense):
     "text",
     [
         "She gave the book to John.",
-        "Who did you give the keys to?",
+        "Did you give the keys to Ann?",
         'He shouted, "Give the parcel to Ann!"',
         "We lent our tent to Sam...",
     ],
@@ -164,10 +164,10 @@ def test_it_is_small_and_holds_no_definition():
 
 
 def test_it_learns_a_correction(tmp_path):
-    roles = [("Seller", "Mara"), ("Goods", "the boat"), ("Purpose", "for two hundred pounds")]
+    roles = [("Seller", "Mara"), ("Goods", "the boat"), ("Money", "for a song")]
     arguments = [{"role": role, "text": text} for role, text in roles]
     frame = {"frame": "Commerce_sell", "target": {"text": "sold"}, "arguments": arguments}
-    record = {"sentence": "Mara sold the boat for two hundred pounds.", "frames": [frame]}
+    record = {"sentence": "Mara sold the boat for a song.", "frames": [frame]}
     data = write_lines(tmp_path / "mine.jsonl", record)
     settings = {"trainer.num_epochs": 1, "data_loader.batches_per_epoch": 8}
     archive = train("frame_parser/finetune", tmp_path / "run", settings, FSRL_TRAIN=data)

@@ -1,10 +1,13 @@
 """Matrix products in 8-bit integers, which a CPU runs about twice as fast as in fp32."""
 
+import threading
+import weakref
 from functools import cache
 from typing import Any, NamedTuple, Optional
 
 import torch
 from torch import Tensor, nn
+from transformers.activations import GELUActivation
 
 # Without VNNI, x86 adds pairs of products in 16 bits. Weights of 7 bits cannot overflow that.
 _WEIGHT_LEVELS = 63
@@ -29,6 +32,7 @@ class Int8Linear(nn.Linear):
     """
 
     _packed: Optional[_Packed] = None
+    shares_input = False
 
     def forward(self, inputs: Tensor) -> Tensor:
         if not predicts_on_cpu(self, inputs) or torch.is_autocast_enabled("cpu"):
@@ -36,12 +40,7 @@ class Int8Linear(nn.Linear):
             return super().forward(inputs)
         if (packed := self._packed) is None or packed.version != self.weight._version:
             packed = self._packed = self._pack()
-        rows = inputs.reshape(-1, self.in_features)
-        # A transformer's outliers lie on one side of zero, so each row spans its own range.
-        lowest = rows.amin(1, keepdim=True)
-        steps = (rows.amax(1, keepdim=True) - lowest).clamp_(min=1e-6).div_(_INPUT_LEVELS)
-        # The cast rounds down, so the half makes it round to the nearest.
-        levels = (rows * steps.reciprocal()).add_(0.5 - lowest / steps).to(torch.uint8)
+        levels, steps, lowest = _last_input.rounded(inputs, keep=self.shares_input)
         outputs = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, *packed.weights, None, 1.0, 0, torch.float32, "none", [], ""
         )
@@ -60,6 +59,40 @@ class Int8Linear(nn.Linear):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_packed": None}
+
+
+class _LastInput(threading.local):
+    """Attention gives one tensor to three layers in a row, which share its rounding."""
+
+    _source: Optional[weakref.ref[Tensor]] = None
+
+    def rounded(self, inputs: Tensor, keep: bool) -> tuple[Tensor, Tensor, Tensor]:
+        if not keep:
+            return _rounded(inputs)
+        if self._source is None or self._source() is not inputs:
+            self._source, self._rounded = weakref.ref(inputs), _rounded(inputs)
+        return self._rounded
+
+
+_last_input = _LastInput()
+
+
+def _rounded(inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each row as levels from 0 to 255, with the size of its steps and its lowest value."""
+    rows = inputs.reshape(-1, inputs.size(-1))
+    # A transformer's outliers lie on one side of zero, so each row spans its own range.
+    lowest = rows.amin(1, keepdim=True)
+    steps = (rows.amax(1, keepdim=True) - lowest).clamp_(min=1e-6).div_(_INPUT_LEVELS)
+    # The cast rounds down, so the half makes it round to the nearest.
+    return (rows * steps.reciprocal()).add_(0.5 - lowest / steps).to(torch.uint8), steps, lowest
+
+
+class _GeluInPlace(GELUActivation):
+    """Its input is a linear layer's output, which nothing else reads, and the largest tensor."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        is_ours = predicts_on_cpu(self, inputs)
+        return torch.ops.aten.gelu_(inputs) if is_ours else super().forward(inputs)
 
 
 class SteadyLinear(nn.Linear):
@@ -82,9 +115,12 @@ def predicts_on_cpu(module: nn.Module, inputs: Tensor) -> bool:
 
 def use_int8(model: nn.Module) -> None:
     """Makes the larger linear layers `Int8Linear`, where the processor gains by it."""
-    for module in model.modules():
+    for name, module in model.named_modules():
         if type(module) is nn.Linear and module.weight.numel() >= _SMALLEST and _has_int8():
             module.__class__ = Int8Linear
+            vars(module)["shares_input"] = name.endswith((".query", ".key", ".value"))
+        elif type(module) is GELUActivation:
+            module.__class__ = _GeluInPlace
     use_steady_floats(model)
 
 

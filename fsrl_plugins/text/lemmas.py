@@ -99,7 +99,9 @@ def lemma_of(word: str, tag: str, units: tuple[str, ...] = ()) -> str:
     usual = usual or _untagged_lemma(word)
     if tag in ("NOUN", "ADJ") and word.endswith(("ing", "ed")):
         usual = word
-    for form in (usual, word, *sorted(loose_forms(word))):
+    if f"{usual}.{_UNIT_TAGS[tag]}" in units:
+        return usual
+    for form in (word, *sorted(loose_forms(word))):
         if f"{form}.{_UNIT_TAGS[tag]}" in units:
             return form
     return _verb_stem(word) if tag == "VERB" and usual == word else usual

@@ -37,12 +37,27 @@ class Packing:
     @cached_property
     def barred(self) -> Tensor:
         """What attention adds to its scores."""
-        barred = torch.full_like(self._tokens, -torch.inf, dtype=torch.float32)
+        barred = torch.full_like(self._tokens, -torch.inf, dtype=torch.bfloat16)
         return barred.index_fill_(0, self._slots, 0).view(self._shape)[:, None, None]
 
     def pad(self, packed: Tensor) -> Tensor:
         """Padding repeats the first token."""
         return packed.index_select(0, self._tokens).unflatten(0, self._shape)
+
+    def by_head(self, packed: Tensor, parts: int, heads: int) -> Tensor:
+        """(tokens, parts * heads * size) -> (parts, batch, heads, length, size), in one copy."""
+        batch, length = self._shape
+        within = torch.arange(parts * heads, device=packed.device).view(parts, 1, heads, 1)
+        rows = self._tokens.view(batch, 1, length) * (parts * heads) + within
+        pieces = packed.view(len(packed) * parts * heads, -1)
+        return pieces.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+
+    def from_heads(self, padded: Tensor) -> Tensor:
+        """(batch, heads, length, size) -> (tokens, heads * size)"""
+        _, heads, length, _ = padded.shape
+        own = self.rows.unsqueeze(1) * heads + torch.arange(heads, device=padded.device)
+        rows = own * length + self.places.unsqueeze(1)
+        return padded.flatten(0, 2).index_select(0, rows.flatten()).view(len(rows), -1)
 
     def pack(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self._slots)
@@ -63,13 +78,8 @@ class MixerLayer(nn.Module):
         )
 
     def forward(self, tokens: Tensor, packing: Packing) -> Tensor:
-        # Shape: (batch, heads, length, dim / heads)
-        queries, keys, values = (
-            part.transpose(1, 2)
-            for part in packing.pad(self.attend(tokens)).unflatten(2, (3, self.heads, -1)).unbind(2)
-        )
-        # On a CPU, torch's fused attention takes twice as long over rows as short as these.
-        scores = (queries @ keys.mT).float().mul_(queries.size(-1) ** -0.5).add_(packing.barred)
-        attended = scores.softmax(-1) @ values
-        tokens = tokens + self.merge(packing.pack(attended.transpose(1, 2).flatten(2)))
+        queries, keys, values = packing.by_head(self.attend(tokens), 3, self.heads)
+        # On a CPU, torch's fused attention is slower over rows as short as these.
+        scores = (queries @ keys.mT).mul_(queries.size(-1) ** -0.5).add_(packing.barred)
+        tokens = tokens + self.merge(packing.from_heads(scores.softmax(-1) @ values))
         return tokens + self.feed_forward(tokens)
