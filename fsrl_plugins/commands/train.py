@@ -46,7 +46,11 @@ def _train(args: argparse.Namespace) -> None:
     if args.recover and not args.force and format_1.is_run(named):
         logger.info("%s was begun by an earlier release, so it goes on with its own config", named)
         params = _read_config(str(named / CONFIG_NAME), "")
-    with folder_for(named, args.recover, args.force, args.dry_run) as run, _explaining(run):
+    with (
+        _explaining(named),
+        folder_for(named, args.recover, args.force, args.dry_run) as run,
+        building(),
+    ):
         recover = args.recover and not args.force
         # A folder that is ready, and has no checkpoint, starts afresh.
         recover |= start_from_parent(params, run, recover)
@@ -81,13 +85,12 @@ def _read_config(path: str, overrides: str) -> Params:
 @contextmanager
 def _explaining(run: Path) -> Iterator[None]:
     try:
-        with building():
-            yield
+        yield
     except (ValueError, RuntimeError, OSError) as error:
         if str(error) == "nan loss encountered":
             raise diverged() from None
         if _is_disk_full(error, run):
-            cause = "the disk is full; free some, and pass --recover to go on from any checkpoint"
+            cause = "No space left on device; free some, and pass --recover to go on"
             raise InputError(cause, str(run)) from None
         raise
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from allennlp.common.checks import ConfigurationError
 from allennlp.common.meta import META_NAME
 from allennlp.models.archival import CONFIG_NAME
 
@@ -22,7 +23,8 @@ def folder_for(run: Path, recover: bool, force: bool, dry_run: bool) -> Iterator
     if recover and not force:
         yield run
     elif not is_used:
-        with _removed_unless_trained(run):
+        # After any other stop, --recover starts it again.
+        with _removed_unless_trained(run, (InputError, ConfigurationError)):
             yield run
     elif not force:
         choices = "pass --recover to resume it, --force to replace it, or -s for another folder"
@@ -33,15 +35,15 @@ def folder_for(run: Path, recover: bool, force: bool, dry_run: bool) -> Iterator
         with TemporaryDirectory() as scratch:
             yield Path(scratch)
     else:
-        with _set_aside(run.resolve()), _removed_unless_trained(run.resolve()):
+        with _set_aside(run.resolve()), _removed_unless_trained(run.resolve(), (BaseException,)):
             yield run
 
 
 @contextmanager
-def _removed_unless_trained(run: Path) -> Iterator[None]:
+def _removed_unless_trained(run: Path, faults: tuple[type[BaseException], ...]) -> Iterator[None]:
     try:
         yield
-    except BaseException:
+    except faults:
         if not any(run.glob("model_state_*")) and not (run / "best.th").exists():
             shutil.rmtree(run, ignore_errors=True)
         raise

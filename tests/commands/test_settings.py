@@ -96,7 +96,10 @@ def test_a_disk_that_fills_within_a_checkpoint(tmp_path, monkeypatch):
             pass
 
     monkeypatch.setattr(checkpointer, "save_whole", lambda state, _: torch.save(state, Filling()))
-    assert "the disk is full" in allennlp("train", DEMO, "-s", tmp_path, "-o", QUICK).error
+    assert (
+        "No space left on device; free some"
+        in allennlp("train", DEMO, "-s", tmp_path, "-o", QUICK).error
+    )
 
 
 @pytest.mark.parametrize("config", ["demo", "frame_parser_fn17"])

@@ -24,6 +24,7 @@ from tests.support import (
 
 DEV, ONTONOTES = PROPBANK / "dev.gold_conll", PROPBANK / "ontonotes.v4_gold_conll"
 BOTH = FIXTURES / "archives/one_pass-format-2.tar.gz"
+SMALL_BATCHES = {"data_loader.batch_sampler.batch_size": 8}
 SALE = "Mara never sold the boat to Ivo."
 
 
@@ -61,7 +62,9 @@ def test_a_given_sense_need_not_be_listed_but_must_be_a_sense(parser):
 @pytest.mark.parametrize(("gold", "form"), [(DEV, "conll"), (ONTONOTES, "conll"), (DEV, "jsonl")])
 def test_evaluate_reports_what_predict_and_score_give(tmp_path, gold, form):
     # A model that still errs tells the settings apart.
-    archive = train_propbank(tmp_path / "run", 3, config="propbank_ontonotes", FSRL_DEV=gold)
+    archive = train_propbank(
+        tmp_path / "run", 4, SMALL_BATCHES, "propbank_ontonotes", FSRL_DEV=gold
+    )
     reported, scored = allennlp("evaluate", archive, gold).json, {}
     for given in ("frames", "targets", "nothing"):
         options = "--given", given, "--output-format", form, "--output-file", tmp_path / given

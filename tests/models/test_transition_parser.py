@@ -56,7 +56,8 @@ def test_no_gold_label_reaches_a_prediction(tmp_path, config, name, labels):
     rows = [line.split("\t") for line in (CONLL / name).read_text().splitlines()]
     blanked = ["\t".join(row[:labels] + ["_"] * len(row[labels:])) for row in rows]
     (tmp_path / name).write_text("\n".join(blanked))
-    for form in ("jsonl", "conll"):
+    # With its labels blanked, UP 1.0 is plain CoNLL-U, and is written back as that.
+    for form in ("jsonl",) if name == "up1.conllu" else ("jsonl", "conll"):
         expected = allennlp("predict", archive, CONLL / name, "--output-format", form)
         assert ".01" in expected.stdout
         assert allennlp("predict", archive, tmp_path / name, "--output-format", form) == expected

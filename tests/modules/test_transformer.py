@@ -5,6 +5,7 @@ import torch
 from transformers import AutoModel
 
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.modules import attention
 from fsrl_plugins.modules import dropout as quick
 from fsrl_plugins.modules.hardware import autocast, has_bf16
 from fsrl_plugins.modules.transformer import Transformer
@@ -25,7 +26,8 @@ def test_it_equals_the_plain_model():
 def test_training_attention_differs_only_by_its_dropout(monkeypatch):
     transformer, rates = Transformer(TINY_BERT, "fp32"), []
     expected = encode(transformer.eval())
-    monkeypatch.setattr(quick, "dropout", lambda inputs, rate: rates.append(rate) or inputs)
+    for module in (quick, attention):
+        monkeypatch.setattr(module, "dropout", lambda inputs, rate: rates.append(rate) or inputs)
     torch.testing.assert_close(encode(transformer.train()), expected)
     # After the embeddings, and three times in each of the two layers.
     assert rates == [0.1] * 7
