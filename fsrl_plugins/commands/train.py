@@ -43,7 +43,8 @@ def _train(args: argparse.Namespace) -> None:
     params = _read_config(args.param_path, args.overrides)
     named = Path(args.serialization_dir or Path("runs", Path(args.param_path).stem))
     refuse_parent_inside(params, named)
-    if args.recover and not args.force and format_1.is_run(named):
+    recover = args.recover and not args.force
+    if recover and format_1.is_run(named):
         logger.info("%s was begun by an earlier release, so it goes on with its own config", named)
         params = _read_config(str(named / CONFIG_NAME), "")
     with (
@@ -51,7 +52,6 @@ def _train(args: argparse.Namespace) -> None:
         folder_for(named, args.recover, args.force, args.dry_run) as run,
         building(),
     ):
-        recover = args.recover and not args.force
         # A folder that is ready, and has no checkpoint, starts afresh.
         recover |= start_from_parent(params, run, recover)
         upstream.train_model(

@@ -10,8 +10,7 @@ from allennlp.data import DatasetReader, Instance
 
 from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.conll import NO_LABEL_COLUMNS
-from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.formats.passages import nothing_annotated
 
 
 class SentenceReader(DatasetReader):
@@ -99,7 +98,5 @@ class SentenceReader(DatasetReader):
             raise InputError(
                 f"its labels are of the task {held}, and the model's is {wanted}", path
             )
-        if is_empty and format_of(path) is Format.CONLL:
-            raise InputError(NO_LABEL_COLUMNS, path)
         if is_empty:
-            raise InputError("has no annotated sentence", path)
+            raise nothing_annotated(path)

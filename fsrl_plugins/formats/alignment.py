@@ -7,9 +7,7 @@ from typing import NamedTuple, Optional
 
 from fsrl_plugins.annotations import Frame, Sentence, Span, Task, join_adjacent
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.conll import NO_LABEL_COLUMNS
-from fsrl_plugins.formats.data_paths import Format, format_of
-from fsrl_plugins.formats.passages import read_passages
+from fsrl_plugins.formats.passages import nothing_annotated, read_passages
 from fsrl_plugins.formats.tasks import apparent_task, stated_tasks
 
 Frames = tuple[Frame, ...]
@@ -38,8 +36,7 @@ def align(
     """
     golds = read_passages(gold_path)
     if all(gold.frames is None for gold in golds):
-        is_conll = format_of(gold_path) is Format.CONLL
-        raise InputError(NO_LABEL_COLUMNS if is_conll else "has no annotated sentence", gold_path)
+        raise nothing_annotated(gold_path)
     files = {gold_path: golds} | {path: read_passages(path) for path in system_paths}
     task = _common_task(files, task)
     golds, *systems = (

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Optional
 
 from fsrl_plugins.annotations import Sentence
+from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
-from fsrl_plugins.formats.conll import read_conll
+from fsrl_plugins.formats.conll import NO_LABEL_COLUMNS, read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.framenet import read_framenet
 from fsrl_plugins.formats.propbank import read_propbank
@@ -22,6 +23,11 @@ def read_annotated(path: str, exemplars_per_unit: Optional[int] = None) -> Itera
     if kind is Format.CONLL:
         return read_conll(path)
     return read_framenet(path, exemplars_per_unit=exemplars_per_unit)
+
+
+def nothing_annotated(path: str) -> InputError:
+    is_conll = format_of(path) is Format.CONLL
+    return InputError(NO_LABEL_COLUMNS if is_conll else "has no annotated sentence", path)
 
 
 def read_passages(path: str) -> list[Sentence]:
