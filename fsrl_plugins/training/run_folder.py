@@ -24,7 +24,7 @@ def folder_for(run: Path, recover: bool, force: bool, dry_run: bool) -> Iterator
         yield run
     elif not is_used:
         # After any other stop, --recover starts it again.
-        with _removed_unless_trained(run, (InputError, ConfigurationError)):
+        with _removed_after_bad_input(run):
             yield run
     elif not force:
         choices = "pass --recover to resume it, --force to replace it, or -s for another folder"
@@ -35,16 +35,16 @@ def folder_for(run: Path, recover: bool, force: bool, dry_run: bool) -> Iterator
         with TemporaryDirectory() as scratch:
             yield Path(scratch)
     else:
-        with _set_aside(run.resolve()), _removed_unless_trained(run.resolve(), (BaseException,)):
+        with _set_aside(run.resolve()):
             yield run
 
 
 @contextmanager
-def _removed_unless_trained(run: Path, faults: tuple[type[BaseException], ...]) -> Iterator[None]:
+def _removed_after_bad_input(run: Path) -> Iterator[None]:
     try:
         yield
-    except faults:
-        if not any(run.glob("model_state_*")) and not (run / "best.th").exists():
+    except (InputError, ConfigurationError):
+        if not _has_weights(run):
             shutil.rmtree(run, ignore_errors=True)
         raise
 
@@ -53,10 +53,18 @@ def _removed_unless_trained(run: Path, faults: tuple[type[BaseException], ...]) 
 def _set_aside(run: Path) -> Iterator[None]:
     holder = Path(mkdtemp(prefix=f"{run.name}.replaced.", dir=run.parent))
     earlier = run.rename(holder / run.name)
-    run.mkdir()
     try:
+        run.mkdir()
         yield
-    finally:
-        if not run.exists():
+    except BaseException:
+        if not _has_weights(run):
+            shutil.rmtree(run, ignore_errors=True)
+            # If something is still in the way this fails, and the earlier run stays in `holder`.
             earlier.rename(run)
         shutil.rmtree(holder)
+        raise
+    shutil.rmtree(holder)
+
+
+def _has_weights(run: Path) -> bool:
+    return any(run.glob("model_state_*")) or (run / "best.th").exists()

@@ -129,3 +129,17 @@ def test_the_lowest_layers_are_frozen_and_a_cut_encoder_loads(tmp_path, kind):
     ]
     # All of ALBERT's layers are one, which has to train.
     assert [name for name in trained if not re.search("albert_layer|final_norm", name)] == []
+
+
+def test_an_earlier_run_outlives_a_failed_one_that_cannot_be_removed(
+    tmp_path, monkeypatch, crf_archive
+):
+    def remove_all_but_the_run(path, remove=shutil.rmtree, **options):
+        if path != run:
+            remove(path, **options)
+
+    run = shutil.copytree(crf_archive.parent, tmp_path / "run")
+    monkeypatch.setattr(shutil, "rmtree", remove_all_but_the_run)
+    assert allennlp("train", DEMO, "-s", run, "--force", FSRL_TRAIN="nowhere#train").error
+    (kept,) = tmp_path.glob("run.replaced.*/run/model.tar.gz")
+    assert kept.read_bytes() == crf_archive.read_bytes()
