@@ -6,6 +6,7 @@ from fsrl_plugins.commands.examples import Examples
 from fsrl_plugins.commands.predict import Predict
 from fsrl_plugins.commands.predict_bulk import PredictBulk
 from fsrl_plugins.commands.score import Score
+from fsrl_plugins.commands.serve import Serve
 from fsrl_plugins.commands.show import Show
 from fsrl_plugins.commands.shrink import Shrink
 from fsrl_plugins.commands.train import Train
@@ -17,6 +18,7 @@ __all__ = [
     "Predict",
     "PredictBulk",
     "Score",
+    "Serve",
     "Show",
     "Shrink",
     "Train",

@@ -1,0 +1,1 @@
+"""A predictor behind HTTP. It needs the extra `serve`."""
