@@ -35,6 +35,13 @@ def _seeded_and_in_the_checkout(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture
+def two_threads():
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(1)
+
+
 @pytest.fixture(scope="session")
 def corpora():
     if not os.environ.get("FSRL_CORPORA"):

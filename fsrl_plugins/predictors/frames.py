@@ -18,6 +18,7 @@ from fsrl_plugins.formats.bio import verbs_and_words
 from fsrl_plugins.formats.records import Record, parse_record
 from fsrl_plugins.predictors.lanes import Map, lanes
 from fsrl_plugins.predictors.parse import Parse
+from fsrl_plugins.predictors.pickling import Picklable
 from fsrl_plugins.text.spacy_syntax import SpacySyntax
 
 # How far to read ahead, in batches: enough to sort by length, and a bound on memory.
@@ -36,7 +37,7 @@ class _Job(NamedTuple):
 
 
 @Predictor.register("frames")
-class FramePredictor(Predictor):
+class FramePredictor(Predictor, Picklable):
     """
     The predictor of every model here. docs/formats.md describes its JSON.
 

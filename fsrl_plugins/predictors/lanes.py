@@ -3,9 +3,11 @@ Runs two batches at once on a CPU, each with half of torch's threads. Small oper
 from more threads, and Python none, so two half-width lanes finish sooner than one wide one.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Thread
 from typing import Any
 
 import torch
@@ -14,23 +16,39 @@ LANES = 2
 
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
+_IMPORTED_IN = os.getpid()
+
 
 @contextmanager
 def lanes(on_cpu: bool) -> Iterator[Map]:
     """Gives a `map` that starts its work at once, where that pays."""
-    threads = torch.get_num_threads()
+    threads = usable_threads()
     if not on_cpu or threads < LANES:
         yield map
         return
-    pool = ThreadPoolExecutor(LANES, initializer=_narrow, initargs=(threads // LANES,))
+    pool = lane_pool(LANES, threads)
     try:
         yield lambda work, items: (pool.map if len(items) > 1 else map)(work, items)
     finally:
         pool.shutdown(cancel_futures=True)
-        # The count is each thread's own, but new threads start from the last one that was set.
-        torch.set_num_threads(threads)
 
 
-def _narrow(threads: int) -> None:
+def lane_pool(count: int, threads: int) -> ThreadPoolExecutor:
+    """`count` workers that share so many of torch's threads."""
+    return ThreadPoolExecutor(count, initializer=_narrow, initargs=(threads, count))
+
+
+def usable_threads() -> int:
+    """A fork keeps to one: OpenMP would wait for ever for threads that stayed in the parent."""
+    if os.getpid() != _IMPORTED_IN and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
+    return torch.get_num_threads()
+
+
+def _narrow(threads: int, count: int) -> None:
     torch.get_num_threads()  # Or torch would set this thread's count again on its first operation.
-    torch.set_num_threads(threads)
+    torch.set_num_threads(max(threads // count, 1))
+    # The count is each thread's own, but new threads start from the last one that was set.
+    restorer = Thread(target=torch.set_num_threads, args=(threads,))
+    restorer.start()
+    restorer.join()

@@ -2,12 +2,14 @@ import json
 from pathlib import Path
 from typing import Any, Optional
 
+import torch
 from allennlp.models.archival import CONFIG_NAME, Archive, load_archive
 from allennlp.predictors import Predictor
 
 from fsrl_plugins.archive import unpacked
 from fsrl_plugins.modules.hardware import checked_device
 from fsrl_plugins.predictors.frames import FramePredictor
+from fsrl_plugins.predictors.lanes import usable_threads
 from fsrl_plugins.settings import building, overridden
 
 
@@ -31,5 +33,7 @@ def load_folder(
 ) -> Archive:
     """AllenNLP's `load_archive`, with one line for a wrong device or setting."""
     config = overridden(json.loads((folder / CONFIG_NAME).read_bytes()), overrides)
-    with building():
+    usable_threads()
+    # Building a model draws weights at random, which must not disturb the caller's sequence.
+    with building(), torch.random.fork_rng(devices=[]):
         return load_archive(folder, checked_device(cuda_device), config, weights_file)

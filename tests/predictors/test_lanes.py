@@ -8,18 +8,12 @@ from fsrl_plugins.predictors.lanes import lanes
 from tests.support import FRAMENET
 
 
-@pytest.fixture
-def two_threads():
-    torch.set_num_threads(2)
-    yield
-    torch.set_num_threads(1)
-
-
-def test_lanes_share_the_threads_and_give_them_back(two_threads):
+def test_lanes_share_the_threads_and_leave_other_threads_theirs(two_threads):
     with lanes(on_cpu=True) as run:
         assert list(run(lambda _: torch.get_num_threads(), range(4))) == [1] * 4
-    with ThreadPoolExecutor(1) as later:
-        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+        with ThreadPoolExecutor(1) as meanwhile:
+            assert meanwhile.submit(torch.get_num_threads).result() == 2
+    assert torch.get_num_threads() == 2
 
 
 @pytest.mark.parametrize("archive", ["crf_archive", "frame_parser_archive"])
