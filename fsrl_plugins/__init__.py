@@ -2,7 +2,7 @@
 
 from fsrl_plugins import logs
 
-logs.set_up_on_import()
+logs.follow_the_parent_command()
 
 from fsrl_plugins import commands, dataset_readers, metrics, models, training  # noqa: E402
 from fsrl_plugins.predictors import load, to_rows  # noqa: E402

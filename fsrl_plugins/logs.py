@@ -1,9 +1,8 @@
-"""Keeps the libraries' logs from burying ours."""
+"""Keeps the libraries' logs from burying ours. Only commands do this, never a library call."""
 
 import logging
 import os
-
-import transformers
+import sys
 
 # Tells the processes that a command spawns to be as quiet as it is.
 QUIET_VARIABLE = "FSRL_QUIET_LIBRARIES"
@@ -16,14 +15,15 @@ def quieten() -> None:
     for library in ("allennlp", "cached_path", "filelock", "httpx", "httpx2"):
         logging.getLogger(library).setLevel(logging.WARNING)
     logging.getLogger("allennlp.training.gradient_descent_trainer").addFilter(_is_news)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    # transformers is slow to import, and reads these if it ever is.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if transformers := sys.modules.get("transformers"):
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
 
 
-def set_up_on_import() -> None:
-    # Replacing a subcommand is logged, which would open the output of every command.
-    for name in ("registrable", "plugins"):
-        logging.getLogger(f"allennlp.common.{name}").setLevel(logging.WARNING)
+def follow_the_parent_command() -> None:
     if os.environ.get(QUIET_VARIABLE):
         quieten()
 

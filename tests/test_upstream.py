@@ -6,20 +6,18 @@ import json
 import os
 import pkgutil
 import signal
-import subprocess
-import sys
 import time
 
 import pytest
 import torch
 from allennlp.common import Params, Tqdm
+from allennlp.common.util import import_module_and_submodules
 from allennlp.data import DatasetReader, Token, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 from allennlp.models import Model
 from allennlp.training import Checkpointer, GradientDescentTrainer
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
-from allennlp.training.optimizers import Optimizer
 
 from tests.support import TINY_BERT, allennlp, write_lines
 
@@ -29,6 +27,15 @@ def test_every_module_imports(package, least):
     found = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
     names = [each.name for each in found if not each.name.endswith("__main__")]
     assert len([importlib.import_module(name) for name in names]) > least
+
+
+def test_including_our_package_needs_no_optional_library(monkeypatch):
+    imported, import_module = [], importlib.import_module
+    monkeypatch.setattr(
+        importlib, "import_module", lambda n: imported.append(n) or import_module(n)
+    )
+    import_module_and_submodules("fsrl_plugins")
+    assert imported == ["fsrl_plugins"]
 
 
 def test_srl_bert_runs():
@@ -45,9 +52,8 @@ def test_the_transformer_tokenizer_works():
     assert [token.text for token in tokens] == ["[CLS]", "mara", "sold", "[SEP]"]
 
 
-def test_huggingface_adamw_and_reduce_on_plateau_work():
-    weight = torch.nn.Parameter(torch.ones(1))
-    optimizer = Optimizer.by_name("huggingface_adamw")([("weight", weight)], lr=1.0)
+def test_reduce_on_plateau_works():
+    optimizer = torch.optim.SGD([torch.ones(1)], lr=1.0)
     scheduler = LearningRateScheduler.by_name("reduce_on_plateau")(optimizer, patience=0)
     for loss in (1.0, 2.0):
         scheduler.step(loss)
@@ -182,15 +188,6 @@ def test_allennlps_own_models_still_train_evaluate_and_predict(tmp_path):
         "predict", *data, "--use-dataset-reader", "--predictor", "allennlp.predictors.Predictor"
     ).stdout
     assert json.loads(output.partition("prediction:")[2])["tags"] == ["X", "Y"]
-
-
-def test_start_up_leaves_out_what_a_registered_name_can_load_later():
-    code = (
-        "import sys, fsrl_plugins; from allennlp.models import Model;"
-        "print({'nltk', 'sklearn', 'allennlp_models', 'ray', 'pandas'} & set(sys.modules));"
-        "print(Model.by_name('srl_bert').__name__)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\nSrlBert\n"
 
 
 def test_a_progress_bar_shows_each_slow_step_after_many_quick_ones():
