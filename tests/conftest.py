@@ -10,6 +10,10 @@ from tqdm import tqdm
 
 from tests.support import FIXTURES, ROOT, SMALL_PARSER, train, train_frame_parser, train_propbank
 
+# The tests are the same on every machine. With a GPU in sight, models would move to it, and a
+# fork could not use CUDA. Torch reads this when it first looks for one, and children inherit it.
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 # Tiny tensors gain nothing from a second thread.
