@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 
+from tests.run_readme import noise, steps
 from tests.support import ROOT, allennlp
 
 
@@ -48,3 +49,13 @@ def test_examples_overwrites_nothing(tmp_path):
     (tmp_path / "training_configs/demo.jsonnet").write_text("mine")
     assert "already exists" in allennlp("examples", tmp_path).error
     assert (tmp_path / "training_configs/demo.jsonnet").read_text() == "mine"
+
+
+def test_the_readme_check_finds_the_commands_and_tells_progress_from_noise():
+    readme = "```sh\npip install .\n# Then:\nA=1 \\\n  allennlp score 'x#dev' y  # both\n```\n"
+    assert [shown for shown, _ in steps(readme)] == ["A=1   allennlp score 'x#dev' y"]
+    stderr = (
+        "\r 50%|##  | 1/2 [00:01<00:01,  1.00it/s]\r3 lines [00:02,  1.50s/ lines]\n"
+        "2027-01-02 10:00:00,000 - INFO - a - b\nnanobind: leaked 2 types!\n"
+    )
+    assert noise(stderr) == ["nanobind: leaked 2 types!"]
