@@ -1,16 +1,27 @@
 """Reads annotations of any format."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, fields
 from typing import Optional
 
-from fsrl_plugins.annotations import Sentence
+from fsrl_plugins.annotations import Sentence, Span
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.conll import NO_LABEL_COLUMNS, read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.framenet import read_framenet
 from fsrl_plugins.formats.propbank import read_propbank
+from fsrl_plugins.formats.records import Record, parse_record
+from fsrl_plugins.formats.written import with_sources
+
+
+@dataclass(frozen=True, slots=True)
+class Passage(Sentence):
+    """All the `sentences` of one record, and the `record` as it was written, if that is known."""
+
+    sentences: tuple[Span, ...] = ()
+    record: Optional[Record] = field(default=None, compare=False)
 
 
 def read_annotated(path: str, exemplars_per_unit: Optional[int] = None) -> Iterator[Sentence]:
@@ -30,8 +41,11 @@ def nothing_annotated(path: str) -> InputError:
     return InputError(NO_LABEL_COLUMNS if is_conll else "has no annotated sentence", path)
 
 
-def read_passages(path: str) -> list[Sentence]:
-    """A passage is a sentence, or a whole line of JSON."""
+def read_passages(path: str, keep_wordless: bool = False) -> list[Sentence]:
+    """
+    A passage is a sentence, or a whole line of JSON. A line with no words is an empty text, or
+    `predict`'s record of an error.
+    """
     kind = format_of(path)
     if kind is Format.FRAMENET:
         return list(read_framenet(path, keep_unannotated=True))
@@ -39,13 +53,22 @@ def read_passages(path: str) -> list[Sentence]:
         return list(read_propbank(path))
     if kind in (Format.CONLL, Format.TEXT):
         return list(read_conll(path))
-    return [joined(sentences) for sentences in jsonl.read_records(path) if sentences]
+    lines = ((raw, f"{path}:{number}") for number, raw in numbered_lines(path) if raw.strip())
+    passages = (_passage(jsonl.load_line(checked(raw, at), at), at) for raw, at in lines)
+    return [passage for passage in passages if passage.words or keep_wordless]
 
 
-def joined(sentences: list[Sentence]) -> Sentence:
+def _passage(record: Record, place: str) -> Passage:
+    sentences = [] if record.keys() == {"line", "error"} else parse_record(record, place)
+    return joined(sentences, record) if sentences else Passage("", (), place=place, record=record)
+
+
+def joined(sentences: list[Sentence], record: Optional[Record] = None) -> Passage:
     """The sentences of one record, as one passage."""
-    words = tuple(word for one in sentences for word in one.words)
-    frames = tuple(frame for one in sentences for frame in one.frames or ())
-    return replace(
-        sentences[0], words=words, frames=None if sentences[0].frames is None else frames
-    )
+    own = {each.name: getattr(sentences[0], each.name) for each in fields(Sentence)}
+    own["words"] = tuple(word for one in sentences for word in one.words)
+    if own["frames"] is not None:
+        frames = tuple(frame for one in sentences for frame in one.frames or ())
+        own["frames"] = frames if record is None else with_sources(frames, record, own["text"])
+    spans = tuple(one.span_of(0, -1) for one in sentences if one.words)
+    return Passage(**own, sentences=spans, record=record)

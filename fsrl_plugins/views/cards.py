@@ -1,10 +1,13 @@
 """What every view shows: a card for each passage, with a group of rows for each target."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Optional
 
-from fsrl_plugins.annotations import Argument, Frame, Sentence, Task
+from fsrl_plugins.annotations import Argument, Frame, Sentence, Span, Task
+from fsrl_plugins.formats.passages import Passage
+from fsrl_plugins.formats.written import source_of
 from fsrl_plugins.metrics.verdicts import Filled, Kind, judge
 
 
@@ -17,18 +20,42 @@ class Row(NamedTuple):
     error: str = ""
 
     @property
-    def has_error(self) -> bool:
-        return bool(self.error) or any(error for _, error in self.arguments)
+    def notes(self) -> list[str]:
+        """What qualifies the target: "negated", "modal: may"."""
+        source = source_of(self.frame)
+        notes = ["negated"] if source.get("negated") is True else []
+        return [*notes, f"modal: {source['modal']}"] if source.get("modal") else notes
 
 
 class Card(NamedTuple):
-    text: str
+    """A whole passage, or the `sentence` of it that is the `number`th."""
+
+    passage: Sentence
     groups: list[list[Row]]
+    sentence: Optional[Span] = None
+    number: int = 1
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[slice(*self.sentence)] if self.sentence else self.passage.text
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.groups for row in rows]
+
+    @property
+    def heading(self) -> str:
+        """The record's id, and which of its sentences this is."""
+        if not isinstance(self.passage, Passage):
+            return ""
+        name, count = (self.passage.record or {}).get("id"), len(self.passage.sentences)
+        parts = [] if name is None else [str(name)]
+        return ", ".join(parts + [f"sentence {self.number} of {count}"] * (count > 1))
 
 
 def plain(passage: Sentence) -> Card:
     rows = (Row(f, [(each, "") for each in f.arguments or ()]) for f in passage.frames or ())
-    return Card(passage.text, [[row] for row in rows])
+    return Card(passage, [[row] for row in rows])
 
 
 def compared(passage: Sentence, predicted: tuple[Frame, ...], task: Task) -> Card:
@@ -52,7 +79,21 @@ def compared(passage: Sentence, predicted: tuple[Frame, ...], task: Task) -> Car
             marked = [(a, errors.get((side, Filled(frame, a)), "")) for a in frame.arguments or ()]
             error = "" if frame.name in names[frame.target] else wrong
             groups[frame.target].append(Row(frame, marked, side, error))
-    return Card(passage.text, [groups[target] for target in sorted(groups)])
+    return Card(passage, [groups[target] for target in sorted(groups)])
+
+
+def by_sentence(card: Card) -> list[Card]:
+    """A passage's card as one for each of its sentences."""
+    if not isinstance(card.passage, Passage):
+        return [card._replace(sentence=Span(0, len(card.text)))]
+    spans = card.passage.sentences
+    shares = [Card(card.passage, [], span, number) for number, span in enumerate(spans, start=1)]
+    starts = [span.start for span in spans]
+    for rows in card.groups:
+        # A target may begin with the white space before its sentence, but never ends in the next.
+        last = rows[0].frame.target[-1].end - 1
+        shares[max(bisect_right(starts, last) - 1, 0)].groups.append(rows)
+    return shares
 
 
 def filtered(cards: Iterable[Card], frame: Optional[str], role: Optional[str]) -> Iterator[Card]:
@@ -60,6 +101,6 @@ def filtered(cards: Iterable[Card], frame: Optional[str], role: Optional[str]) -
         roles = [argument.role for argument, _ in row.arguments]
         return frame in (None, row.frame.name) and role in (None, *roles)
 
-    for text, groups in cards:
-        if kept := [rows for rows in groups if any(map(is_wanted, rows))]:
-            yield Card(text, kept)
+    for card in cards:
+        if kept := [rows for rows in card.groups if any(map(is_wanted, rows))]:
+            yield card._replace(groups=kept)

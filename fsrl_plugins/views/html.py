@@ -1,7 +1,6 @@
 """Cards as HTML that needs no other file. Jinja escapes all of the user's text."""
 
 import zlib
-from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
@@ -9,7 +8,7 @@ from unicodedata import east_asian_width
 import jinja2
 
 from fsrl_plugins.annotations import Span
-from fsrl_plugins.views.cards import Card, Row
+from fsrl_plugins.views.cards import Card, Row, by_sentence
 
 _LONGEST_GAP = 36
 # Arcs are laid out in pixels, for a monospaced font.
@@ -25,24 +24,14 @@ class Segment(NamedTuple):
     error: str = ""
 
 
-def page(cards: Sequence[Card], arcs: bool) -> Iterator[str]:
-    rows = [row for card in cards for group in card.groups for row in group]
-    return (
-        _templates()
-        .get_template("page.html")
-        .generate(
-            cards=cards,
-            arcs=arcs,
-            frames=sorted({row.frame.name or "?" for row in rows}),
-            roles=sorted({argument.role for row in rows for argument, _ in row.arguments}),
-            has_gold=any(row.side for row in rows),
-        )
-    )
-
-
 def fragment(card: Card, arcs: bool) -> str:
     """For a notebook."""
-    return _templates().get_template("fragment.html").render(card=card, arcs=arcs)
+    return templates().get_template("fragment.html").render(cards=by_sentence(card), arcs=arcs)
+
+
+def hue(role: str) -> int:
+    """A role's colour, which is never the red of an error."""
+    return zlib.crc32(role.encode(errors="replace")) % 260 + 50
 
 
 def _segments(text: str, row: Row) -> list[Segment]:
@@ -80,13 +69,13 @@ def _drawing(segments: list[Segment]) -> dict[str, Any]:
 
 
 @cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(segments=_segments, drawing=_drawing)
-    templates.filters["hue"] = lambda role: zlib.crc32(role.encode(errors="replace")) % 260 + 50
-    return templates
+    environment.globals.update(segments=_segments, drawing=_drawing)
+    environment.filters["hue"] = hue
+    return environment
