@@ -146,16 +146,16 @@ class Editor {
       view.classList.toggle("held", this.selection.held.has(index));
     });
     this.wordsView.setAttribute("aria-activedescendant", `word-${this.selection.cursor}`);
-    this.selectedView.textContent = `Selected: “${this.selectedText}”`;
+    this.selectedView.textContent = `“${this.selectedText}”`;
   }
 
   targetTools() {
     this.selectedView = element("span.selected");
     return element("div.tools", {},
-      this.selectedView,
       button("New target…", () => this.addTarget(), { key: "T" }),
       button("Hold", () => this.hold(),
-        { key: "Space", title: "Keep these words selected while you select others, as for “gave … up”" }));
+        { key: "Space", title: "Keep these words selected while you select others, as for “gave … up”" }),
+      this.selectedView);
   }
 
   roleTools() {
