@@ -1,5 +1,6 @@
 """The frames and roles that the page offers, and which frames each of its words can evoke."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -72,11 +73,12 @@ def _entry(entry: FrameEntry) -> list:
         [role, int(kind.startswith("Core")), _brief(entry.role_definitions.get(role, ""))]
         for role, kind in entry.roles.items()
     ]
-    definition = _brief("".join(phrase.text for phrase in entry.definition))
+    definition = _brief(" ".join(phrase.text for phrase in entry.definition))
     return [entry.name, roles, definition, " ".join(entry.lexical_units)]
 
 
 def _brief(definition: str) -> str:
+    definition = re.sub(r" (?=[.,;:)]|'s\b)", "", definition)
     if len(definition) <= _LONGEST_DEFINITION:
         return definition
     return shorten(definition, _LONGEST_DEFINITION, placeholder=" \u2026")
