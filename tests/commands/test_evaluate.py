@@ -2,9 +2,11 @@ import json
 import shutil
 
 import pytest
+from torch.nn.modules.module import register_module_forward_hook
 
 from fsrl_plugins.formats.framenet import read_framenet
-from tests.support import FRAMENET, allennlp, train
+from fsrl_plugins.models.srl_model import SrlModel
+from tests.support import FIXTURES, FRAMENET, PROPBANK, allennlp, train, write_lines
 
 DEV = f"{FRAMENET}#dev"
 GOLD = sum(len(frame.arguments) for one in read_framenet(DEV) for frame in one.frames)
@@ -59,6 +61,56 @@ def test_its_files_agree_with_predict_and_score(tmp_path, crf_archive):
         "target_f1": 1,
         "frame_accuracy": 1,
     }
+
+
+def with_passes(*arguments):
+    """The command's result, and how many instances went through the model."""
+
+    def count(module, _, output):
+        counts.extend(output["frames"] if isinstance(module, SrlModel) else ())
+
+    counts = []
+    with register_module_forward_hook(count):
+        return allennlp(*arguments), len(counts)
+
+
+@pytest.mark.parametrize(
+    ("model", "path"),
+    [
+        ("crf_archive", DEV),
+        ("frame_parser_archive", DEV),
+        ("propbank_archive", PROPBANK / "dev.gold_conll"),
+        ("parser_archive", FIXTURES / "conll/up1-english-dev.conllu"),
+    ],
+)
+def test_predictions_cost_no_second_pass(tmp_path, request, model, path):
+    archive, output = request.getfixturevalue(model), tmp_path / "out.jsonl"
+    plain = with_passes("evaluate", archive, path)
+    assert with_passes("evaluate", archive, path, "--predictions-output-file", output) == plain
+    assert plain[1] >= 12
+    assert labels_in(output.read_text()) == labels_in(allennlp("predict", archive, path).stdout)
+
+
+def test_sentences_that_are_not_scored_are_still_predicted(tmp_path, frame_parser_archive):
+    sold = {"start": 5, "end": 9, "frame": "Commerce_sell"}
+    long = "Mara sold the boat , " * 60 + "and Ivo ate"
+    path, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    write_lines(
+        path,
+        {"sentence": "Ivo ate the soup."},
+        {"sentence": long, "targets": [sold, {"text": "ate", "frame": "Ingestion"}]},
+        {"sentence": "Mara sold the boat."},
+    )
+    result = allennlp("evaluate", frame_parser_archive, path, "--predictions-output-file", output)
+    assert result.error is None
+    wanted = allennlp("predict", frame_parser_archive, path).stdout
+    assert labels_in(output.read_text()) == labels_in(wanted)
+
+
+def labels_in(lines):
+    """Scores may differ in their last digit with the batch."""
+    records = (json.loads(line, parse_float=lambda _: None) for line in lines.splitlines())
+    return [record["frames"] for record in records]
 
 
 def test_one_xml_file_takes_the_models_own_lexicon(tmp_path, crf_archive):
