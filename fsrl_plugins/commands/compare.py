@@ -24,7 +24,7 @@ class Compare(NewCommand):
         parser.add_argument("gold", help="a FrameNet, PropBank or CoNLL path, or JSON Lines")
         parser.add_argument("a", help="one system's output, or a folder with one for each seed")
         parser.add_argument("b", help="the same for the other system")
-        parser.add_argument("--metric", default="f1", help="which F1 to compare")
+        parser.add_argument("--metric", default="f1", help="which F1 to compare, or frame_accuracy")
         parser.add_argument("--lexicon", help="the release or file that gives role weights")
         add_task(parser)
         parser.add_argument("--samples", type=positive, default=9999, help="how many to draw")
@@ -71,7 +71,7 @@ def _runs_in(folder: str) -> list[str]:
 
 
 def _counts(output: Output, metric: str) -> numpy.ndarray:
-    totals = [output.count([pair]).totals() for pair in output.pairs]
+    totals = [output.totals([pair]) for pair in output.pairs]
     if metric not in totals[0]:
         raise InputError(f"these files have {', '.join(totals[0])}, not {metric}", "--metric")
     return numpy.array([astuple(each[metric]) for each in totals], dtype=float)

@@ -20,7 +20,8 @@ class Score(NewCommand):
         parser.add_argument(
             "--breakdown",
             action="store_true",
-            help="add kinds of error, and scores by role, frame, core type, length and distance",
+            help="add errors by kind and cause, the commonest confusions, and scores by role, "
+            "frame, core type, length and distance",
         )
 
     def run(self, args: argparse.Namespace) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from fsrl_plugins.annotations import Sentence, Task
+from fsrl_plugins.metrics.causes import Causes
 from fsrl_plugins.metrics.matches import Matches
 from fsrl_plugins.metrics.outputs import Output
 from fsrl_plugins.metrics.verdicts import Filled, Kind, judge
@@ -16,11 +17,14 @@ _BINNED = ("span_length", "distance")
 
 
 def break_down(output: Output) -> dict[str, Any]:
-    """Counts of each kind of error, and scores by role, frame, core type, length and distance."""
+    """Errors by kind and cause, and scores by role, frame, core type, length and distance."""
     errors = {kind.value: 0 for kind in Kind if kind is not Kind.CORRECT}
     tables: dict[str, dict[str, Matches]] = defaultdict(lambda: defaultdict(Matches))
+    causes = Causes(output.task)
     for passage, frames in output.pairs:
-        for kind, predicted, gold in judge(frames, passage.frames or (), output.task):
+        verdicts = judge(frames, passage.frames or (), output.task)
+        causes.add(frames, passage.frames or (), verdicts)
+        for kind, predicted, gold in verdicts:
             if kind is not Kind.CORRECT:
                 errors[kind] += 1
             if predicted is not None:
@@ -32,7 +36,8 @@ def break_down(output: Output) -> dict[str, Any]:
             if gold is not None:
                 for facet, label in _labels(gold, passage, output).items():
                     tables[facet][label].gold += 1
-    return {"errors": errors} | {f"by_{name}": _rows(name, rows) for name, rows in tables.items()}
+    scores = {f"by_{name}": _rows(name, rows) for name, rows in tables.items()}
+    return {"errors": errors} | causes.report() | scores
 
 
 def _labels(filled: Filled, passage: Sentence, output: Output) -> dict[str, str]:

@@ -24,7 +24,12 @@ class TargetsAndFrames:
         self._frames.add(found, {(f.target, f.name) for f in gold if f.target in targets})
 
     def scores(self) -> dict[str, float]:
-        return {"target_f1": self._targets.f1, "frame_accuracy": self._frames.recall}
+        return {name: matches.f1 for name, matches in self.totals().items()}
+
+    def totals(self) -> dict[str, Matches]:
+        """The counts behind each. An accuracy is the F1 of one answer to each question."""
+        right, asked = self._frames.correct, self._frames.gold
+        return {"target_f1": self._targets, "frame_accuracy": Matches(right, asked, asked)}
 
 
 @Metric.register("frame_parsing")

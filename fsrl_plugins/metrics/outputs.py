@@ -1,6 +1,6 @@
 """Scores one annotation file against another, with no model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Optional
 
@@ -12,6 +12,7 @@ from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.metrics.dependency import DependencySrlScores
 from fsrl_plugins.metrics.exact_match import ExactMatchF1
 from fsrl_plugins.metrics.frame_parsing import TargetsAndFrames
+from fsrl_plugins.metrics.matches import Matches
 from fsrl_plugins.metrics.predicates import PredicateScores
 from fsrl_plugins.metrics.propbank import SpanSrlScores
 
@@ -30,22 +31,27 @@ class Output:
     pairs: list[Pair]
     lexicon: Optional[Lexicon] = None
 
-    def count(self, pairs: Iterable[Pair]) -> ExactMatchF1 | PredicateScores:
+    def scores(self) -> dict[str, float]:
+        totals = self.totals(self.pairs)
+        return self._roles(self.pairs).get_metric() | {name: totals[name].f1 for name in totals}
+
+    def totals(self, pairs: Sequence[Pair]) -> dict[str, Matches]:
+        """The counts behind each F1 and accuracy."""
+        totals = self._roles(pairs).totals()
+        if self.task is not Task.FRAMES:
+            return totals
+        steps = TargetsAndFrames()
+        for passage, predicted in pairs:
+            steps.add_targets(predicted, passage.frames or ())
+            steps.add_frames(predicted, passage.frames or ())
+        return totals | steps.totals()
+
+    def _roles(self, pairs: Sequence[Pair]) -> ExactMatchF1 | PredicateScores:
         metric = _METRICS[self.task]()
         weights = (self.lexicon,) if self.task is Task.FRAMES else ()
         for passage, predicted in pairs:
             metric(predicted, passage.frames or (), *weights)
         return metric
-
-    def scores(self) -> dict[str, float]:
-        scores = self.count(self.pairs).get_metric()
-        if self.task is not Task.FRAMES:
-            return scores
-        steps = TargetsAndFrames()
-        for passage, predicted in self.pairs:
-            steps.add_targets(predicted, passage.frames or ())
-            steps.add_frames(predicted, passage.frames or ())
-        return scores | steps.scores()
 
 
 def read_outputs(
@@ -56,4 +62,13 @@ def read_outputs(
         lexicon = parts[0]
     aligned = align(gold, systems, task)
     weights = load_lexicon(lexicon) if lexicon and aligned[0].task is Task.FRAMES else None
-    return [Output(task, pairs, weights) for task, pairs in aligned]
+    return [Output(task, list(map(scored_part, pairs)), weights) for task, pairs in aligned]
+
+
+def scored_part(pair: Pair) -> Pair:
+    """Where the gold lists only some targets, nothing is known of a system's others."""
+    passage, predicted = pair
+    if passage.all_targets:
+        return pair
+    listed = {frame.target for frame in passage.frames or ()}
+    return Pair(passage, tuple(frame for frame in predicted if frame.target in listed))

@@ -20,9 +20,21 @@ def test_two_outputs(tmp_path):
     assert 0.2 < result["confidence_interval"][0] < 0.4 < result["confidence_interval"][1] < 0.6
     same = allennlp("compare", gold, a, a, "--samples", 99).json
     assert (same["p_value"], same["confidence_interval"]) == (1, [0, 0])
-    assert (
-        "have f1, not weighted_f1" in allennlp("compare", gold, a, b, "--metric=weighted_f1").error
-    )
+    error = allennlp("compare", gold, a, b, "--metric=weighted_f1").error
+    assert "have f1, target_f1, frame_accuracy, not weighted_f1" in error
+
+
+@pytest.mark.parametrize(("metric", "wanted"), [("frame_accuracy", 0.5), ("target_f1", 0.8)])
+def test_targets_and_frames_are_compared_as_score_counts_them(tmp_path, metric, wanted):
+    def write(name, **frames):
+        labels = [{"frame": frame, "target": {"text": word}} for word, frame in frames.items()]
+        return write_lines(tmp_path / name, *[{"sentence": "sold gave ran", "frames": labels}] * 12)
+
+    gold, system = write("gold", sold="A", gave="B", ran="C"), write("system", sold="A", gave="C")
+    result = allennlp("compare", gold, gold, system, "--metric", metric, "--samples", 999).json
+    assert (result["a"], result["b"]) == (1, allennlp("score", gold, system).json[metric])
+    assert result["confidence_interval"] == pytest.approx([1 - wanted] * 2)
+    assert result["p_value"] < 0.01
 
 
 def test_two_folders_of_runs(tmp_path):

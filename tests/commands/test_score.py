@@ -79,3 +79,41 @@ def test_a_missed_target_does_not_count_against_frame_accuracy(tmp_path):
     gold = write("gold.jsonl", sold="A", gave="B", ran="C")
     scores = allennlp("score", gold, write("system.jsonl", sold="A", gave="C")).json
     assert (scores["frame_accuracy"], scores["target_f1"]) == (0.5, 0.8)
+
+
+def labelled(path, all_targets=True, **targets):
+    """Each target has its frame, and then the roles of "a" and of "b"."""
+    frames = [
+        {
+            "frame": name,
+            "target": {"text": word},
+            "arguments": [{"role": r, "text": t} for r, t in zip(roles, "ab", strict=False)],
+        }
+        for word, (name, *roles) in targets.items()
+    ]
+    return write_lines(
+        path, {"sentence": "a b p q r s", "frames": frames, "all_targets": all_targets}
+    )
+
+
+def test_the_breakdown_puts_each_error_down_to_the_first_step_that_failed(tmp_path):
+    gold = labelled(tmp_path / "gold", p="FXY", q="GXY", r="HXY")
+    system = labelled(tmp_path / "system", p="FZ", q="HX", s="FX")
+    result = allennlp("score", gold, system, "--breakdown").json
+    assert result["errors_by_cause"] == {
+        "missed_target": {"targets": 1, "missed": 2},
+        "spurious_target": {"targets": 1, "spurious": 1},
+        "wrong_frame": {"targets": 1, "missed": 2, "spurious": 1},
+        "roles": {"wrong_role": 1, "wrong_boundary": 0, "missed": 1, "spurious": 0},
+    }
+    assert result["errors"] == {"wrong_role": 1, "wrong_boundary": 0, "missed": 5, "spurious": 2}
+    assert result["frame_confusions"] == [{"gold": "G", "predicted": "H", "count": 1}]
+    assert result["role_confusions"] == [{"gold": "X", "predicted": "Z", "count": 1}]
+
+
+def test_a_target_that_partial_gold_does_not_list_is_no_error(tmp_path):
+    gold = labelled(tmp_path / "gold", all_targets=False, p="FX", q="GX")
+    system = labelled(tmp_path / "system", p="FXY", s="FXY")
+    result = allennlp("score", gold, system, "--breakdown").json
+    assert (result["precision"], result["recall"], result["target_f1"]) == (0.5, 0.5, 2 / 3)
+    assert result["errors_by_cause"]["spurious_target"] == {"targets": 0, "spurious": 0}
