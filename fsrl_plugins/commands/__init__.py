@@ -3,6 +3,7 @@
 from fsrl_plugins.commands.compare import Compare
 from fsrl_plugins.commands.evaluate import Evaluate
 from fsrl_plugins.commands.examples import Examples
+from fsrl_plugins.commands.frames import Frames
 from fsrl_plugins.commands.predict import Predict
 from fsrl_plugins.commands.predict_bulk import PredictBulk
 from fsrl_plugins.commands.score import Score
@@ -15,6 +16,7 @@ __all__ = [
     "Compare",
     "Evaluate",
     "Examples",
+    "Frames",
     "Predict",
     "PredictBulk",
     "Score",
