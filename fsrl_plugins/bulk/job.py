@@ -1,10 +1,11 @@
 """Shares files out among workers. An output appears only when whole, and then its receipt."""
 
 import hashlib
+import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import Any, NamedTuple, Optional
 
 from allennlp.common import Tqdm
 from allennlp.common.util import import_module_and_submodules
@@ -18,7 +19,7 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.files import replacing, staged
 from fsrl_plugins.logs import quieten
-from fsrl_plugins.predictors import load
+from fsrl_plugins.predictors import FrameFilter, load
 from fsrl_plugins.predictors.file_predictions import FilePredictions
 
 logger = logging.getLogger(__name__)
@@ -30,29 +31,39 @@ class Options(NamedTuple):
     tasks: Optional[list[str]] = None
     unit: Optional[str] = None
     packages: Sequence[str] = ()
+    column: Optional[str] = None
+    filters: Mapping[str, Any] = {}
 
 
 class Worker:
     """Holds one model, and takes one file at a time."""
 
-    def __init__(self, archive: str, options: Options) -> None:
+    def __init__(self, archive: str, options: Options, cuda_device: Optional[int] = None) -> None:
         quieten()
         for package in options.packages:
             import_module_and_submodules(package)
-        self._predictor, self._unit = load(archive, tasks=options.tasks), options.unit
+        self._predictor = load(archive, cuda_device, tasks=options.tasks)
+        tasks = self._predictor.reader.tasks
+        keep = FrameFilter(**options.filters, model=archive, tasks=tasks)
+        self._settings: dict[str, Any] = {
+            "unit": options.unit,
+            "column": options.column,
+            "keep": keep,
+        }
 
     def __call__(self, job: dict[str, str]) -> dict[str, str]:
         output = Path(job["output"])
-        records = FilePredictions(self._predictor, job["input"], unit=self._unit)
         try:
             source = receipts.digest(Path(job["input"]))
             receipts.remove(output)
+            records = FilePredictions(self._predictor, job["input"], **self._settings)
             if output.suffix == ".parquet":
                 with staged(output) as partial:
                     write_parquet(records, partial)
             else:
+                is_csv = output.suffix == ".csv"
                 with replacing(output) as stream:
-                    stream.writelines(map(jsonl.dump_line, records))
+                    stream.writelines(records.as_csv() if is_csv else map(jsonl.dump_line, records))
             error = str(records.failure or "")
             receipts.write(output, source, error)
         except (InputError, OSError) as failure:
@@ -80,7 +91,7 @@ def predict_files(
     waiting = sorted((f for f in outputs if done[f] is None), key=lambda f: -f.stat().st_size)
     if waiting:
         # Or each worker would fail in turn, and be restarted.
-        load(model, cuda_device=-1, tasks=options.tasks)
+        Worker(str(model), options._replace(packages=()), cuda_device=-1)
     _claim(folder, model, options)
     logger.info("%d files to parse, and %d done before", len(waiting), len(outputs) - len(waiting))
     if not waiting:
@@ -126,6 +137,9 @@ def _claim(folder: Path, model: Path, options: Options) -> None:
     """Keeps the outputs of two models, or of two settings, out of one folder."""
     digest = receipts.digest(Path(get_weights_path(model)) if model.is_dir() else model)
     digest += " ".join([*(options.tasks or ()), options.unit or ""])
+    settings = {"column": options.column} if options.column is not None else {}
+    if settings := settings | dict(options.filters):
+        digest += json.dumps(settings, sort_keys=True)
     folder.mkdir(parents=True, exist_ok=True)
     stamp = folder / ".model"
     if stamp.exists() and stamp.read_text() != digest:

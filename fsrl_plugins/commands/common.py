@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Optional, TextIO
+from typing import Any, Optional, TextIO
 
 from allennlp.commands import Subcommand
 from allennlp.common.checks import ConfigurationError
@@ -81,6 +81,30 @@ def add_parsing_options(parser: argparse.ArgumentParser) -> None:
         type=lambda names: names.split(","),
         help="frames, propbank, or frames,propbank for both from one pass (default = the model's)",
     )
+    parser.add_argument(
+        "--column",
+        help="which column of a CSV, TSV or Parquet table to parse (default = the one with text)",
+    )
+    parser.add_argument("--verbs-only", action="store_true", help="keep the frames of verbs alone")
+    parser.add_argument(
+        "--frames",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        action="extend",
+        help="keep these frames or role sets alone, as in Commerce_buy,Commerce_sell",
+    )
+    parser.add_argument(
+        "--min-score",
+        type=float,
+        default=0.0,
+        help="keep the frames and arguments whose score is at least this, from 0 to 1",
+    )
+
+
+def filter_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """What `add_parsing_options` has read for a `FrameFilter`, without the defaults."""
+    frames = sorted(set(args.frames or ()))
+    settings = {"verbs_only": args.verbs_only, "frames": frames, "min_score": args.min_score}
+    return {name: value for name, value in settings.items() if value}
 
 
 def positive(text: str) -> int:

@@ -17,6 +17,7 @@ from fsrl_plugins.commands.common import (
     command,
     default_to_gpu,
     discard_stdout,
+    filter_settings,
     option,
     positive,
     refuse_to_overwrite,
@@ -27,7 +28,7 @@ from fsrl_plugins.formats.conll import rewrite_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
 from fsrl_plugins.formats.files import STANDARD_INPUT, replacing
 from fsrl_plugins.formats.propbank import rewrite_propbank
-from fsrl_plugins.predictors import FramePredictor
+from fsrl_plugins.predictors import FrameFilter, FramePredictor
 from fsrl_plugins.predictors.file_predictions import FilePredictions
 from fsrl_plugins.predictors.frames import GIVEN
 from fsrl_plugins.predictors.loading import load_folder
@@ -43,16 +44,16 @@ class Predict(upstream.Predict):
         default_to_gpu(subparser)
         option(
             subparser, "input_file"
-        ).help = "JSON Lines, plain text, a corpus path, or - for standard input"
+        ).help = "JSON Lines, plain text, a table, a corpus path, or - for standard input"
         size = option(subparser, "batch_size")
         size.type, size.default = positive, None
         size.help = "the most instances in a batch (default = what suits the model)"
         subparser.add_argument(
             "--output-format",
-            choices=["jsonl", "conll", "allennlp"],
+            choices=["jsonl", "csv", "conll", "allennlp"],
             default="jsonl",
-            help="conll writes a CoNLL or PropBank input back in its own layout; allennlp gives "
-            "the words and verbs that srl_bert did",
+            help="csv gives a row for each argument; conll writes a CoNLL or PropBank input back "
+            "in its own layout; allennlp gives the words and verbs that srl_bert did",
         )
         subparser.add_argument(
             "--spacy-model",
@@ -74,6 +75,8 @@ def _predict(args: argparse.Namespace) -> None:
     refuse_to_overwrite(args.output_file, args.input_file, args.archive_file, args.weights_file)
     if args.silent and not args.output_file:
         raise InputError("--silent needs --output-file, or there would be no output")
+    if filter_settings(args) and args.output_format not in ("jsonl", "csv"):
+        raise InputError("--verbs-only, --frames and --min-score are for JSON Lines or CSV output")
     predictor = _load(args)
     if not isinstance(predictor, FramePredictor):
         options = (args.batch_size or 1, not args.silent, args.use_dataset_reader)
@@ -83,9 +86,16 @@ def _predict(args: argparse.Namespace) -> None:
         return
 
     path = str(cached_path(args.input_file)) if "://" in args.input_file else args.input_file
-    records = FilePredictions(predictor, path, args.use_dataset_reader, args.unit)
+    keep = FrameFilter(
+        **filter_settings(args), model=args.archive_file, tasks=predictor.reader.tasks
+    )
+    records = FilePredictions(
+        predictor, path, args.use_dataset_reader, args.unit, args.column, keep
+    )
     results: Iterator[str] = map(predictor.dump_line, records)
-    if args.output_format == "conll":
+    if args.output_format == "csv":
+        results = records.as_csv()
+    elif args.output_format == "conll":
         results = _in_columns(predictor, path)
     results = Tqdm.tqdm(results, unit=" lines", delay=1, leave=False)
     if args.output_file is None:

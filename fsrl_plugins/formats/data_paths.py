@@ -7,7 +7,7 @@ from typing import Optional
 
 from fsrl_plugins.formats import propbank
 from fsrl_plugins.formats.conll import split_pair
-from fsrl_plugins.formats.files import reading, suffix
+from fsrl_plugins.formats.files import PARQUET_START, reading, suffix
 from fsrl_plugins.formats.framenet import split_path
 
 
@@ -17,8 +17,11 @@ class Format(Enum):
     PROPBANK = "PropBank spans"
     JSONL = "JSON Lines"
     TEXT = "plain text"
+    DELIMITED = "CSV or TSV"
+    PARQUET = "Parquet"
 
 
+_UNLESS_THE_START_TELLS = {".txt": Format.TEXT, ".csv": Format.DELIMITED, ".tsv": Format.DELIMITED}
 _FIRST_ROW = re.compile(
     rb"(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+1(-\d+)?((\t[^\t\n]+){9}|( +\S+){7}( +\d+){2} )"
 )
@@ -41,14 +44,18 @@ def format_of(path: str) -> Optional[Format]:
         return Format.PROPBANK
     if ending.startswith(".conll") or split_pair(path):
         return Format.CONLL
+    if ending == ".parquet":
+        return Format.PARQUET
     if not Path(path).is_file():
         return None
     # CoNLL-2009 is distributed as .txt.
     with reading(path) as stream:
         kind = format_of_start(stream.read(2**16).replace(b"\r", b"\n"))
-    return Format.TEXT if kind is None and ending == ".txt" else kind
+    return kind or _UNLESS_THE_START_TELLS.get(ending)
 
 
 def format_of_start(start: bytes) -> Optional[Format]:
+    if start.startswith(PARQUET_START.encode()):
+        return Format.PARQUET
     patterns = {Format.CONLL: _FIRST_ROW, Format.PROPBANK: _FIRST_SPAN_ROW, Format.JSONL: _JSON}
     return next((kind for kind, pattern in patterns.items() if pattern.match(start)), None)

@@ -12,13 +12,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import IO, TextIO, cast
+from typing import IO, Optional, TextIO, cast
 
 from fsrl_plugins.errors import InputError
 
 STANDARD_INPUT = "-"
 MAX_LINE = 64_000_000
+PARQUET_START = "PAR1\x15"
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
+_LINE_ENDS = ("\n", "\r")
+
+Line = tuple[int, str]
 
 
 def suffix(path: str) -> str:
@@ -40,10 +44,13 @@ def reading(file: str | Path | zipfile.Path) -> Iterator[IO[bytes]]:
         raise InputError(getattr(error, "strerror", None) or str(error), str(file)) from None
 
 
-def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
-    """Bad bytes and overlong lines are left for `checked`, so each costs its own line alone."""
+def numbered_lines(path: str, newline: Optional[str] = None) -> Iterator[Line]:
+    """
+    Bad bytes and overlong lines are left for `checked`, so each costs its own line alone.
+    `newline` is that of `open`.
+    """
     with reading(path) as stream:
-        lines = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+        lines = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline)
         is_first = True
         try:
             for number in count(1):
@@ -53,7 +60,7 @@ def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
                     _refuse_binary(line, path)
                     is_first = False
                 yield number, line
-                while line and not line.endswith("\n"):  # The rest of a line that is too long.
+                while line and not line.endswith(_LINE_ENDS):  # The rest of an overlong line.
                     line = lines.readline(2**20)
         finally:
             lines.detach()  # Or it would close standard input.
@@ -61,6 +68,8 @@ def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
 
 def _refuse_binary(first_line: str, path: str) -> None:
     """Or every line would get an error of its own, or none."""
+    if first_line.startswith(PARQUET_START):
+        raise InputError("this is Parquet, which is read as a table, by name and not piped", path)
     if "\0" in first_line or first_line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
         raise InputError("this is UTF-16 or a binary file, not UTF-8 text; save it as UTF-8", path)
 

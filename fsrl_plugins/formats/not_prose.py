@@ -9,11 +9,16 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.data_paths import Format
 from fsrl_plugins.formats.files import suffix
 
-_TABLES = (".csv", ".tsv", ".parquet", ".xls", ".xlsx", ".ods")
+_WORKBOOKS = (".xls", ".xlsx", ".ods")
 _DOCUMENTS = (".doc", ".docx", ".epub", ".htm", ".html", ".odt", ".pdf", ".rtf")
 _MARKUP = re.compile(r"\s*(<\?xml\s|<!doctype\s|<html[\s>]|\{\\rtf|%pdf-)", re.IGNORECASE)
 _COLUMN_NAME = re.compile(r"([^\W\d][\w#/()-]*( [\w#/()-]+){0,2})?")
 _ROWS_TO_TELL_BY = 20
+
+
+def refuse_workbook(path: str) -> None:
+    if suffix(path) in _WORKBOOKS:
+        raise InputError("this is a workbook; save the sheet as CSV in UTF-8", path)
 
 
 def refuse_unless_prose(path: str, kind: Optional[Format], lines: Sequence[str]) -> None:
@@ -22,8 +27,8 @@ def refuse_unless_prose(path: str, kind: Optional[Format], lines: Sequence[str])
         raise InputError(
             f"this is a file of {kind.value}, not text; name it and do not pipe it", path
         )
-    if suffix(path) in _TABLES or _is_table(lines):
-        cause = "this is a table, not prose; save its text column as JSON Lines or plain text"
+    if suffix(path) in (".csv", ".tsv") or _is_table(lines):
+        cause = "this is a table, not prose; name its text column with --column"
     elif suffix(path) in _DOCUMENTS or _MARKUP.match("".join(lines[:3])):
         cause = "this is a formatted document, not prose; save it as plain text"
     else:

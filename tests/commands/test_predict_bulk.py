@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import subprocess
@@ -97,15 +98,47 @@ def without_nulls(struct):
     return {key: value for key, value in struct.items() if value is not None}
 
 
-def test_a_rerun_goes_by_content_and_remembers_bad_lines(
-    tmp_path, monkeypatch, frame_parser_archive
-):
+@pytest.fixture
+def ran(monkeypatch):
+    """The jobs, which run in this process and not on Ray."""
+
     def run_here(jobs, arguments, *_):
         ran.extend(jobs)
         return [error for one in jobs if (error := Worker(*arguments)(one)["error"])]
 
-    ran, path = [], write_lines(tmp_path / "in.jsonl", {"text": "Ivo ran."}, {})
+    ran = []
     monkeypatch.setattr(job, "_run", run_here)
+    return ran
+
+
+def test_tables_and_filters_give_what_predict_does(tmp_path, ran, frame_parser_archive):
+    (table := tmp_path / "a.csv").write_text("id;body\n007;Mara sold the boat. Ivo ate the soup.\n")
+    (tmp_path / "b.csv").write_text("id,note\n1,Ivo ran.\n")
+    flags = ["--column", "body", "--output-format", "csv", "--frames", "Commerce_sell"]
+    files = table, tmp_path / "b.csv"
+    command = "predict-bulk", frame_parser_archive, *files, "--output-dir", tmp_path / "out", *flags
+    assert "did you mean 'Giving'" in allennlp(*command, "--frames", "Givin").error
+    assert "b.csv: has no column 'body'" in allennlp(*command).error
+    (output,) = tmp_path.glob("out/*.csv")
+    assert output.read_text() == allennlp("predict", frame_parser_archive, table, *flags).stdout
+    for other in (["--column", "id"], ["--verbs-only"], ["--min-score", 0.5], ["--frames=Giving"]):
+        assert "another model or setting" in allennlp(*command, *other).error
+
+
+def test_a_folder_of_release_0_4_resumes(tmp_path, ran, frame_parser_archive):
+    path = write_lines(tmp_path / "in.txt", "Ivo ran.")
+    (folder := tmp_path / "out").mkdir()
+    digest = hashlib.sha256(frame_parser_archive.read_bytes()).hexdigest()
+    (folder / ".model").write_text(f"{digest}frames line")
+    flags = "--output-dir", folder, "--tasks", "frames", "--unit", "line"
+    assert (allennlp("predict-bulk", frame_parser_archive, path, *flags).error, len(ran)) == (
+        None,
+        1,
+    )
+
+
+def test_a_rerun_goes_by_content_and_remembers_bad_lines(tmp_path, ran, frame_parser_archive):
+    path = write_lines(tmp_path / "in.jsonl", {"text": "Ivo ran."}, {})
     command = "predict-bulk", frame_parser_archive, path, "--output-dir", tmp_path / "out"
     first, again = allennlp(*command), allennlp(*command)
     assert (first, len(ran)) == (again, 1)

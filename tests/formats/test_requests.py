@@ -116,7 +116,7 @@ def test_a_bad_byte_costs_its_paragraph_alone(predict):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "Mara sold the boat.\n", "is a table"),
+        ("a.xlsx", "PK\3\4\0", "is a workbook"),
         ("a.txt", 'id,body\n1,"Mara sold, and\nran."\n2,Ivo ran.\n', "is a table"),
         ("a", "Ticket id;Body\n1;Mara sold the boat.\n", "is a table"),
         ("a.txt", "<!DOCTYPE html>\n<p>Mara sold the boat.</p>\n", "is a formatted document"),

@@ -30,6 +30,25 @@ def test_rows_for_pandas(parser):
     assert [(row["frame"], row["role"]) for row in to_rows(parses[1])] == [("Commerce_sell", None)]
 
 
+def test_rows_have_their_sentence_and_the_inputs_other_keys(parser):
+    own = {"role": "agent", "input_role": 1, "tags": ["a"], "record": "r"}
+    rows = list(to_rows(parser.parse({"text": "Ivo ate the soup. Mara sold the boat.", **own})))
+    assert [row["sentence"] for row in rows] == ["Ivo ate the soup."] * 2 + [
+        "Mara sold the boat."
+    ] * 2
+    for row in rows:
+        start, end = (row[edge] - row["sentence_start"] for edge in ("start", "end"))
+        assert row["sentence"][start:end] == row["text"]
+        assert [row[key] for key in ("input_input_role", "input_role", "tags")] == [
+            "agent",
+            1,
+            ["a"],
+        ]
+        assert (row["record"], row["input_record"]) == (0, "r")
+    row = next(to_rows(parser.parse({"tokens": ["Ivo", "ate", "the", "soup"], "text": "own"})))
+    assert (row["sentence"], row["input_text"], row["text"]) == ("Ivo ate the soup", "own", "Ivo")
+
+
 def test_a_parse_displays_itself(parser):
     shown = parser.parse("Mara sold the boat. <b>")._repr_html_()
     assert "Mara<small>Seller</small>" in shown

@@ -1,0 +1,56 @@
+"""Output records as CSV that a spreadsheet opens safely."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from fsrl_plugins.formats.records import Record
+from fsrl_plugins.formats.tables.rows import (
+    COLUMNS,
+    argument_rows,
+    column_names,
+    other_keys,
+    whole_text,
+)
+
+# Excel takes a file without it for the local code page.
+_BYTE_ORDER_MARK = "\ufeff"
+# A signed number is no formula. Some locales take the full-width signs for the others.
+_FORMULA = re.compile(
+    r"(?![+-]\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?\Z)(?:[\t\r]|\s*[=+@\-\uff1d\uff0b\uff20\uff0d])"
+)
+
+
+def csv_lines(records: Iterable[Record], keys: list[str], keys_vary: bool) -> Iterator[str]:
+    """
+    The header, then the rows of each record: at least one, even for an error. The user's own
+    `keys` get a column each. Where they vary, any others share the column `other_keys`.
+    """
+    names = column_names(keys)
+    header = ["record", *names.values(), *COLUMNS, *["other_keys"] * keys_vary, "error"]
+    yield _BYTE_ORDER_MARK + _line(header)
+    for number, record in enumerate(records):
+        if "frames" in record:
+            shared = {name: record.get(key) for key, name in names.items()}
+            shared["other_keys"] = {
+                k: record[k] for k in other_keys(record) if k not in names
+            } or None
+            rows = [shared | row for row in argument_rows(record)] or [shared | whole_text(record)]
+        else:
+            rows = [{"error": f"line {record['line']}: {record['error']}"}]
+        yield "".join(_line([number, *map(row.get, header[1:])]) for row in rows)
+
+
+def _line(values: Iterable[Any]) -> str:
+    """It ends as the stream's other lines do. The writer's own ending makes it quote both kinds."""
+    csv.writer(line := io.StringIO()).writerow(map(_cell, values))
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | dict) else value
