@@ -98,6 +98,25 @@ def test_a_bad_row_costs_only_itself(read):
     ]
 
 
+@given(st.text('a,"\n', max_size=40))
+def test_reading_again_after_a_stray_quote_is_as_if_each_row_started_afresh(tmp_path_factory, body):
+    lines, wanted, start = io.StringIO(body).readlines(), [], 0
+    while start < len(lines):
+        reader = csv.reader(lines[start:], strict=True)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            wanted.append((start + 2, None))
+            start += 1
+        else:
+            wanted += [(start + 2, ",".join(cells))] * bool("".join(cells).strip())
+            start += reader.line_num
+    path = tmp_path_factory.getbasetemp() / "stray.csv"
+    path.write_text("body\n" + body)
+    found = read_requests(str(path), None, column="body")
+    assert [(n, one["text"] if isinstance(one, dict) else None) for n, one in found] == wanted
+
+
 def test_tsv_without_quoting_one_column_and_a_long_cell(read):
     quoted, long = '"Sold," said the old farmer.', "Mara sold it. " * 10_000
     assert read(f"id\tbody\n1\t{quoted}\n", name="in.tsv") == [{"id": "1", "text": quoted}]
@@ -203,6 +222,12 @@ def test_no_cell_is_a_formula(text):
 def test_any_other_cell_is_as_written(text):
     (row,) = rows_of("".join(csv_lines([{"text": text, "frames": []}], [], False)))
     assert row["sentence"] == text
+
+
+@pytest.mark.parametrize("text", ["a;=1", "a\t=1"])
+def test_a_cell_with_another_separator_is_quoted(text):
+    _, row = csv_lines([{"text": text, "frames": []}], [], False)
+    assert row.startswith(f'0,"{text}",0,')
 
 
 def test_a_table_in_gives_a_table_out_with_every_row(tmp_path, frame_parser_archive):

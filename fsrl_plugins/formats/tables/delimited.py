@@ -20,7 +20,7 @@ def read_delimited(
     header = find_header([raw for _, raw in first], column, path)
     checked("".join(header.cells), f"{path}:{first[header.lines - 1][0]}")
     kept = [i for i in range(len(header.cells)) if _is_used(header, i)]
-    names = [name for i, name in enumerate(distinct(header.cells)) if i in kept]
+    names = list(map(distinct(header.cells).__getitem__, kept))
     sample = [[row[i] for i in kept if i < len(row)] for row in header.below]
     text = text_column(names, sample, column, path)
     if column is None and (not is_name(names[text]) or names[0].isdecimal()):
@@ -44,7 +44,11 @@ def _split(waiting: deque[Line], rest: Iterator[Line], header: Header) -> Iterat
         while line := waiting.popleft() if waiting else next(rest, None):
             taken.append(line)
             yield line[1]
+            # A quotation that is still open here would fail just where the last one did.
+            if line[0] < failed_at:
+                return
 
+    failed_at = 0
     while True:
         taken: list[Line] = []
         reader = csv.reader(
@@ -55,6 +59,7 @@ def _split(waiting: deque[Line], rest: Iterator[Line], header: Header) -> Iterat
         except StopIteration:
             return
         except csv.Error:
+            failed_at = max(failed_at, taken[-1][0])
             waiting.extendleft(reversed(taken[1:]))
             cells, taken = None, taken[:1]
         try:

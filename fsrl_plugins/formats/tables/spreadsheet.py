@@ -18,6 +18,9 @@ from fsrl_plugins.formats.tables.rows import (
 
 # Excel takes a file without it for the local code page.
 _BYTE_ORDER_MARK = "\ufeff"
+# The writer quotes a cell that has any character of its line ending. A spreadsheet may also
+# split at an unquoted semicolon or tab, and what follows one could be a formula.
+_QUOTED = ";\t\r\n"
 # A signed number is no formula. Some locales take the full-width signs for the others.
 _FORMULA = re.compile(
     r"(?![+-]\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?\Z)(?:[\t\r]|\s*[=+@\-\uff1d\uff0b\uff20\uff0d])"
@@ -45,9 +48,8 @@ def csv_lines(records: Iterable[Record], keys: list[str], keys_vary: bool) -> It
 
 
 def _line(values: Iterable[Any]) -> str:
-    """It ends as the stream's other lines do. The writer's own ending makes it quote both kinds."""
-    csv.writer(line := io.StringIO()).writerow(map(_cell, values))
-    return line.getvalue().removesuffix("\r\n") + "\n"
+    csv.writer(line := io.StringIO(), lineterminator=_QUOTED).writerow(map(_cell, values))
+    return line.getvalue().removesuffix(_QUOTED) + "\n"
 
 
 def _cell(value: Any) -> Any:
