@@ -33,7 +33,7 @@ def after_imports() -> None:
 
 
 def thread_variables(already_set: set[str], cgroup: Path = CGROUP) -> dict[str, str]:
-    variables = {}
+    variables: dict[str, str] = {}
     if not already_set & {"OMP_WAIT_POLICY", *BRIEF_SPINNING}:
         variables |= BRIEF_SPINNING
     limit = _cpu_limit(cgroup)
