@@ -57,9 +57,8 @@ def _frame(row: Row, passage: Sentence) -> Record:
         {
             "role": argument.role,
             "span": argument.span,
-            "score": score_of(written),
             "error": error,
-            "kept": _kept(written, ("role", "score", *_SPAN)),
+            **_score_and_kept(written, ("role", *_SPAN)),
         }
         for (argument, error), written in zip(row.arguments, argument_sources(frame), strict=True)
     ]
@@ -68,18 +67,23 @@ def _frame(row: Row, passage: Sentence) -> Record:
             "name": frame.name,
             "target": frame.target,
             "task": frame.task or passage.task,
-            "score": score_of(source),
             "notes": row.notes or None,
             "side": row.side,
             "error": row.error,
             "arguments": None if frame.arguments is None else list(map(_without_empty, arguments)),
-            "kept": _kept(source, ("frame", "target", "task", "score", "arguments", *_SPAN)),
+            **_score_and_kept(source, ("frame", "target", "task", "arguments", *_SPAN)),
         }
     )
 
 
 def _span(source: Record, text: str) -> Record:
     return _without_empty({"span": offsets_of(source, text), "kept": _kept(source, _SPAN)})
+
+
+def _score_and_kept(source: Record, own: Collection[str]) -> Record:
+    """A `score` that is no probability is kept like any other key."""
+    score = score_of(source)
+    return {"score": score, "kept": _kept(source, own if score is None else (*own, "score"))}
 
 
 def _kept(source: Record, own: Collection[str] = ()) -> str:

@@ -99,6 +99,7 @@ def test_the_whole_file_keeps_what_filters_hide_and_every_other_key(show, save):
     spans = [{"start": 0, "end": 3, "text": "Hi.", "speaker": "A"}]
     others = [
         {"line": 2, "error": "not JSON"},
+        SALE | {"frames": [SALE["frames"][0] | {"score": "high", "note": [1]}]},
         {"id": "empty", "text": "", "frames": []},
         {"sentence": "Not parsed", "text": "passes through", "tokens": ["Not", "parsed"]},
         {"text": "Hi. Bye.", "sentences": spans, "frames": [], "all_targets": False},

@@ -1,6 +1,7 @@
 """What the HTML page shows, in headless Chromium."""
 
 import pytest
+from playwright.sync_api import expect
 
 from fsrl_plugins.predictors.parse import Parse
 from tests.support import FIXTURES, allennlp, one_error_of_each_kind, write_lines
@@ -20,6 +21,11 @@ def test_filters_and_pages_at_5000_sentences(show, tmp_path):
     page = show(write_lines(tmp_path / "in.jsonl", *records))
     page.click("#next")
     assert page.text_content("#count") == "101 to 200 of 5000"
+    page.keyboard.press("j")
+    page.keyboard.press("k")
+    assert page.text_content("#count") == "1 to 100 of 5000"
+    expect(page.locator("article").last).to_be_focused()
+    expect(page.locator("article").last).to_be_in_viewport()
     page.select_option("#frame", "F3")
     page.select_option("#role", "R8")
     assert page.text_content("#count") == "1 to 100 of 100"
