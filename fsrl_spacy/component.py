@@ -1,5 +1,6 @@
 """The pipeline component. It imports fsrl_plugins only once it is used."""
 
+import multiprocessing
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -41,6 +42,7 @@ class FrameComponent:
         # A custom model's archive, since its file may have changed by the time of `to_disk`.
         self._archive = b""
         self._predictor: Optional[FramePredictor] = None
+        self._was_pickled = False
         if not _is_built_from_config():
             self._loaded()
 
@@ -91,7 +93,7 @@ class FrameComponent:
 
     def __getstate__(self) -> dict[str, Any]:
         # The archive rebuilds the predictor, and is the smaller.
-        return vars(self) | {"_predictor": None}
+        return vars(self) | {"_predictor": None, "_was_pickled": True}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -103,10 +105,15 @@ class FrameComponent:
         return self._predictor
 
     def _load(self) -> "FramePredictor":
+        import torch
+
         from fsrl_plugins import load
         from fsrl_plugins.predictors.packing import packed
         from fsrl_plugins.text.spacy_syntax import check_relations
 
+        if self._was_pickled and multiprocessing.parent_process() is not None:
+            # One of several workers, whose threads would all fight over the same cores.
+            torch.set_num_threads(1)
         if self._archive:
             with TemporaryDirectory() as folder:
                 Path(folder, _ARCHIVE).write_bytes(self._archive)

@@ -42,7 +42,7 @@ def frames_of(doc: Doc, extension: str = DEFAULT_EXTENSION) -> Optional[list[Jso
     for key in keys:
         *_, start, end = key
         if start < len(text) and end > 0:
-            first_start, own = json.loads(doc.user_data[key])
+            first_start, own = json.loads(_store(doc)[key])
             frames += _moved(own, start - first_start, text)
     return frames
 
@@ -50,11 +50,11 @@ def frames_of(doc: Doc, extension: str = DEFAULT_EXTENSION) -> Optional[list[Jso
 def set_frames(doc: Doc, passages: list[Passage], extension: str) -> None:
     name = _name(extension)
     for key in (name, *_keys(doc, name)):
-        doc.user_data.pop(key, None)
+        _store(doc).pop(key, None)
     # spaCy moves the offsets in keys of this shape, in `Span.as_doc` and `Doc.from_docs`. As JSON,
     # the frames come back from `Doc.to_bytes` as they went in; lists would turn into tuples.
     for start, end, frames in passages or [Passage(0, 0, [])]:
-        doc.user_data["._.", name, start, end] = json.dumps([start, frames])
+        _store(doc)["._.", name, start, end] = json.dumps([start, frames])
 
     numbered = list(enumerate(frame for passage in passages for frame in passage.frames))
     doc.spans[extension] = [
@@ -67,12 +67,17 @@ def set_frames(doc: Doc, passages: list[Passage], extension: str) -> None:
     ]
 
 
+def _store(doc: Doc) -> dict[Any, Any]:
+    """spaCy's types say that the keys are strings, though its own are tuples."""
+    return doc.user_data
+
+
 def _name(extension: str) -> str:
     return f"fsrl.{extension}"
 
 
 def _keys(doc: Doc, name: str) -> list[tuple[str, str, int, int]]:
-    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", name)]
+    return [key for key in _store(doc) if isinstance(key, tuple) and key[:2] == ("._.", name)]
 
 
 def _moved(frames: list[Json], shift: int, text: str) -> Iterator[Json]:
