@@ -43,7 +43,11 @@ class Assets:
             )
 
     def has(self, name: str) -> bool:
-        return self._run is not None and (self._run / ASSETS / name).exists()
+        return self._run is not None and self.path(name).exists()
+
+    def path(self, name: str) -> Path:
+        assert self._run is not None
+        return self._run / ASSETS / name
 
     def parsed(
         self, name: str, make: Callable[[], str], parse: Callable[[str], Any] = json.loads
@@ -60,7 +64,7 @@ class Assets:
         """`None` outside a run, where there is nowhere to keep it."""
         if self._run is None:
             return None
-        path = self._run / ASSETS / name
+        path = self.path(name)
         if not path.exists():
             if (self._run / "weights.th").exists():
                 raise InputError(f"the archive is damaged: it lacks {ASSETS}/{name}")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import NamedTuple, Optional
 
@@ -36,6 +36,22 @@ class FrameEntry:
         """What a span of `role` counts for in published FrameNet scores."""
         return 1.0 if self.roles.get(role) == "Core" else 0.5
 
+    def extended(self, more: "FrameEntry") -> "FrameEntry":
+        """With the roles and lexical units that `more` adds. What it has stays, in its place."""
+        added = {role: core for role, core in more.roles.items() if role not in self.roles}
+
+        def of_added(table: dict) -> dict:
+            return {role: value for role, value in table.items() if role in added}
+
+        return replace(
+            self,
+            roles=self.roles | added,
+            lexical_units=tuple(dict.fromkeys(self.lexical_units + more.lexical_units)),
+            role_definitions=self.role_definitions | of_added(more.role_definitions),
+            role_parents=self.role_parents | of_added(more.role_parents),
+            role_functions=self.role_functions | of_added(more.role_functions),
+        )
+
 
 class Lexicon(dict[str, FrameEntry]):
     """Frames by name."""
@@ -49,6 +65,11 @@ class Lexicon(dict[str, FrameEntry]):
             hint = "".join(f"; did you mean {near!r}?" for near in get_close_matches(name, self, 1))
             raise InputError(f"unknown frame {name!r}{hint}", place)
         return self[name]
+
+    def extended(self, more: "Lexicon") -> "Lexicon":
+        """With the frames that `more` adds at the end, and what it adds to the others."""
+        shared = {name: self[name].extended(more[name]) for name in more if name in self}
+        return Lexicon(self | more | shared)
 
     def ancestors(self, frame: str, role: str) -> list[tuple[str, str]]:
         """The role itself, then all that it inherits from, nearest first."""

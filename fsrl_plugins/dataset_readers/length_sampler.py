@@ -23,11 +23,18 @@ class LengthSampler(BatchSampler):
     shuffle : `bool`, optional (default = `False`)
         Whether to shuffle the batches, and the instances of equal length among them. In
         a distributed run, this also makes every process take the same number of batches.
+    min_batches : `int`, optional (default = `1`)
+        An epoch goes through the instances as many times as it takes to make so many batches.
     """
 
     def __init__(
-        self, batch_size: int, max_tokens: Optional[int] = None, shuffle: bool = False
+        self,
+        batch_size: int,
+        max_tokens: Optional[int] = None,
+        shuffle: bool = False,
+        min_batches: int = 1,
     ) -> None:
+        self._min_batches = min_batches
         self.batch_size, self.max_tokens, self.shuffle = batch_size, max_tokens, shuffle
         self._agreed_count: Optional[int] = None
 
@@ -52,7 +59,7 @@ class LengthSampler(BatchSampler):
             batches[-1].append(index)
         if self.shuffle and is_distributed():
             self._match_other_processes(batches)
-        return batches
+        return batches * -(-self._min_batches // max(len(batches), 1))
 
     def _match_other_processes(self, batches: list[list[int]]) -> None:
         """AllenNLP ends an epoch when one process runs out, and would drop the others' batches."""

@@ -27,14 +27,18 @@ def dump_line(record: Record) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def read_records(path: str, language: str = "en") -> Iterator[list[Sentence]]:
-    """The sentences of each line but `predict`'s error records. The first bad line is an error."""
+def load_lines(path: str) -> Iterator[tuple[str, Record]]:
+    """Each record with its place, but `predict`'s error records. The first bad line is an error."""
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
         if (line := checked(raw, place)).strip():
             record = load_line(line, place)
             if record.keys() != {"line", "error"}:
-                yield parse_record(record, place, language)
+                yield place, record
+
+
+def read_records(path: str, language: str = "en") -> Iterator[list[Sentence]]:
+    return (parse_record(record, place, language) for place, record in load_lines(path))
 
 
 def read_sentences(path: str, language: str = "en") -> Iterator[Sentence]:

@@ -1,6 +1,7 @@
 """Finds a model's lexicon: a FrameNet release, or a JSON file of the user's own frames."""
 
 import json
+from collections.abc import Container
 from typing import Any
 
 from fsrl_plugins.errors import InputError
@@ -12,11 +13,12 @@ _CORE_TYPES = ("Core", "Core-Unexpressed", "Peripheral", "Extra-Thematic")
 _KEYS = ("roles", "definition", "lexical_units")
 
 
-def load_lexicon(source: str) -> Lexicon:
-    return _read_file(source) if suffix(source) == ".json" else read_lexicon(Release(source))
+def load_lexicon(source: str, known: Container[str] = ()) -> Lexicon:
+    """A frame that is already `known` needs no roles, as a file may only add words to it."""
+    return _read_file(source, known) if suffix(source) == ".json" else read_lexicon(Release(source))
 
 
-def _read_file(path: str) -> Lexicon:
+def _read_file(path: str, known: Container[str]) -> Lexicon:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
@@ -32,18 +34,20 @@ def _read_file(path: str) -> Lexicon:
         raise InputError(f"not JSON: {error.msg}", f"{path}:{error.lineno}") from None
     if not isinstance(frames, dict) or not frames:
         raise InputError("a lexicon is a JSON object with one key for each frame", path)
-    return Lexicon.of(_entry(name, frames[name], f"{path}: frame {name!r}") for name in frames)
+    return Lexicon.of(
+        _entry(name, frames[name], name in known, f"{path}: frame {name!r}") for name in frames
+    )
 
 
-def _entry(name: str, frame: Any, place: str) -> FrameEntry:
+def _entry(name: str, frame: Any, is_known: bool, place: str) -> FrameEntry:
     if not isinstance(frame, dict) or not set(frame) <= set(_KEYS):
         raise InputError(f"must be an object whose keys are among {', '.join(_KEYS)}", place)
-    roles, definition = frame.get("roles"), frame.get("definition", "")
+    roles, definition = frame.get("roles", []), frame.get("definition", "")
     units = frame.get("lexical_units", [])
     if _is_strings(roles):
-        roles = dict.fromkeys(frame["roles"], "Core")
+        roles = dict.fromkeys(roles, "Core")
     if (
-        not roles
+        not (roles or is_known)
         or not isinstance(roles, dict)
         or any(t not in _CORE_TYPES for t in roles.values())
     ):

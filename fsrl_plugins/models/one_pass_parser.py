@@ -49,6 +49,9 @@ class OnePassParser(SrlModel):
         The same.
     trim_stops : `bool`, optional (default = `True`)
         Whether an argument ends before its sentence's last stop.
+    tune_texts : `bool`, optional (default = `False`)
+        Whether training moves the vectors of the lexicon's texts. Each belongs to one frame or
+        role alone, so a few examples can move it far and leave the others as they were.
     int8 : `bool`, optional (default = `True`)
         Whether a CPU predicts with its larger matrix products in 8-bit integers. One that has
         bf16 still uses that for the small layers after the transformer.
@@ -65,6 +68,7 @@ class OnePassParser(SrlModel):
         target_threshold: Optional[float] = None,
         role_threshold: Optional[float] = None,
         trim_stops: bool = True,
+        tune_texts: bool = False,
         int8: bool = True,
         initializer: Optional[InitializerApplicator] = None,
         **kwargs: Any,
@@ -86,6 +90,8 @@ class OnePassParser(SrlModel):
         self._metrics: dict[Task, FrameParsingScores | PropBankParsingScores] = {}
         for task, head in self._heads.items():
             head.replace_thresholds(target=target_threshold, role=role_threshold)
+            for table in head.embedder.children():
+                table.get_parameter("text_vectors").requires_grad_(tune_texts)
             self._annotators[task] = (
                 PropBankAnnotator(head.lexicon, trim_stops, head.labels)
                 if isinstance(head, PropBankHead)
@@ -172,6 +178,9 @@ class OnePassParser(SrlModel):
         chosen = annotate.given(unnamed, windows, tagged, keep_names=False)
         for row, window in enumerate(windows):
             if (gold := window.frames[task]) is not None:
+                if not window.sentence.all_targets:
+                    listed = {frame.target for frame in gold}
+                    found[row] = [frame for frame in found[row] if frame.target in listed]
                 self._metric_of(task)(given[row], chosen[row], found[row], gold, head.lexicon)
         return given
 

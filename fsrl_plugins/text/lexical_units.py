@@ -67,6 +67,12 @@ class LexicalUnits:
                         hints[later] |= _CONTINUES
         return hints, matches
 
+    def frames_of(self, target: Sequence[str]) -> set[int]:
+        """Those that list these words as one unit."""
+        joined = (1 << len(target) - 1) - 1
+        _, matches = self.look_up(target)
+        return {row[2] for row in matches if row[:2] == (0, joined) and row[3] != IN_PART}
+
     def _starting_with(self, word: str) -> tuple[int, list[tuple[int, int]], list[_Unit]]:
         found = set(self._matches(word))
         if "-" in word:

@@ -5,6 +5,7 @@ from fsrl_plugins.training.epoch_summary import EpochSummary
 from fsrl_plugins.training.evaluator import FrameEvaluator
 from fsrl_plugins.training.memory import ReleaseMemory
 from fsrl_plugins.training.recovery import ExactRecovery
+from fsrl_plugins.training.scale_to_data import ScaleToData
 from fsrl_plugins.training.warm_up import WarmUpThenDecay
 
 __all__ = [
@@ -13,5 +14,6 @@ __all__ = [
     "ExactRecovery",
     "FrameEvaluator",
     "ReleaseMemory",
+    "ScaleToData",
     "WarmUpThenDecay",
 ]

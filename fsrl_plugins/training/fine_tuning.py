@@ -10,19 +10,30 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.meta import META_NAME, Meta
 from allennlp.common.params import remove_keys_from_params
+from allennlp.data import DatasetReader
 from allennlp.models.archival import CONFIG_NAME, get_weights_path
 from allennlp.nn import Initializer
 from allennlp.training.util import create_serialization_dir
 from torch import Tensor
 
 from fsrl_plugins import format_1
+from fsrl_plugins.annotations import Task
 from fsrl_plugins.archive import unpacked
-from fsrl_plugins.assets import ASSETS
+from fsrl_plugins.assets import ASSETS, Assets
+from fsrl_plugins.dataset_readers import OnePassReader
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.models import OnePassParser
 from fsrl_plugins.modules.int8 import restore_weights
+from fsrl_plugins.predictors import FramePredictor
+from fsrl_plugins.predictors.loading import load_folder
 from fsrl_plugins.training.checkpointer import save_whole
+from fsrl_plugins.training.new_frames import add_to_lexicon, read_additions
+from fsrl_plugins.training.new_words import unlisted_units
+from fsrl_plugins.training.partial_labels import complete_labels, use_completed
 
 _PARENT = "parent.th"
+_ADDITIONS = {Task.FRAMES: "add_frames", Task.PROPBANK: "add_role_sets"}
 
 
 @Initializer.register("parent")
@@ -71,12 +82,15 @@ def start_from_parent(params: Params, run: Path, recover: bool) -> bool:
     """
     if recover and (run / _PARENT).exists():
         _set_model(params, json.loads((run / CONFIG_NAME).read_bytes())["model"], run)
-        _keep_weights(run / _PARENT, run)
+        use_completed(params, run)
+        save_whole(_weights_in(run / _PARENT), run / _PARENT)
         return True
     if params.as_flat_dict().get("model.type") != "from_archive":
         return False
     changes = {key: value for key, value in params["model"].as_dict(True).items() if key != "type"}
     archive, copies = changes.pop("archive_file", ""), changes.pop("copies", {})
+    additions = {task: changes.pop(key, None) for task, key in _ADDITIONS.items()}
+    fills_gaps = changes.pop("fill_gaps", False)
     with unpacked(archive) as parent:
         if not (parent / ASSETS).exists():
             return False
@@ -92,8 +106,36 @@ def start_from_parent(params: Params, run: Path, recover: bool) -> bool:
         for folder in (ASSETS, "vocabulary"):
             shutil.copytree(parent / folder, run / folder, dirs_exist_ok=True)
         format_1.upgrade_assets(stored, run)
-        _keep_weights(get_weights_path(parent), run)
+        state = _weights_in(get_weights_path(parent))
+        for task, source in additions.items():
+            if source is not None:
+                add_to_lexicon(task, read_additions(task, source, run), source, run, state)
+        if fills_gaps:
+            _fill_gaps(params, parent, run, state)
+        use_completed(params, run)
+        params.to_file(run / CONFIG_NAME)
+        save_whole(state, run / _PARENT)
     return True
+
+
+def _fill_gaps(params: Params, parent: Path, run: Path, weights: dict[str, Tensor]) -> None:
+    """Supplies what a person's JSON Lines leave out: lexical units, and the other targets."""
+    path = params.params.get("train_data_path")
+    if not isinstance(path, str) or format_of(path) is not Format.JSONL:
+        return
+    settings = params.duplicate()["dataset_reader"]
+    reader = DatasetReader.from_params(settings, serialization_dir=str(run))
+    archive = load_folder(parent, cuda_device=None)
+    if not (isinstance(reader, OnePassReader) and isinstance(archive.model, OnePassParser)):
+        return
+    if not (tasks := [task for task in reader.tasks if task in archive.model.tasks]):
+        return
+    predictor = FramePredictor(archive.model, archive.validation_dataset_reader, tasks=tasks)
+    complete_labels(path, predictor, reader, run)
+    if Task.FRAMES in tasks:
+        lexicon = Assets(str(run)).lexicon(Task.FRAMES, None)
+        units = unlisted_units(reader.read_sentences(path), reader.tasks[0], lexicon, predictor)
+        add_to_lexicon(Task.FRAMES, units, path, run, weights)
 
 
 def _set_model(params: Params, model: dict[str, Any], run: Path) -> None:
@@ -102,11 +144,11 @@ def _set_model(params: Params, model: dict[str, Any], run: Path) -> None:
     params.pop("datasets_for_vocab_creation", None)
 
 
-def _keep_weights(source: str | Path, run: Path) -> None:
-    state = torch.load(source, map_location="cpu")
+def _weights_in(source: str | Path) -> dict[str, Tensor]:
+    state: dict[str, Tensor] = torch.load(source, map_location="cpu")
     restore_weights(state)
     format_1.upgrade_weights(state)
-    save_whole(state, run / _PARENT)
+    return state
 
 
 def _merged(old: Any, new: Any) -> Any:

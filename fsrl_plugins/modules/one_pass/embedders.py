@@ -1,7 +1,7 @@
 """Vectors for the frames and roles of a lexicon, those that training never shows included."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Optional
 
 import numpy
@@ -92,6 +92,12 @@ class FrameEmbedder(nn.Module):
         self.register_buffer("role_ids", ids, persistent=False)
 
     @staticmethod
+    def things(lexicon: Lexicon) -> dict[str, list[Hashable]]:
+        """For each table, what each of its rows stands for."""
+        roles: list[Hashable] = [(name, role) for name in lexicon for role in lexicon[name].roles]
+        return {"frames": list(lexicon), "roles": roles}
+
+    @staticmethod
     def features(lexicon: Lexicon) -> Features:
         frames, roles = [], []
         for entry in lexicon.values():
@@ -127,6 +133,10 @@ class RoleSetEmbedder(nn.Module):
     def __init__(self, features: Features, rows: Rows, dim: int) -> None:
         super().__init__()
         self.role_sets = Described(features["role_sets"], rows["role_sets"], texts=1, dim=dim)
+
+    @staticmethod
+    def things(lexicon: Lexicon) -> dict[str, list[Hashable]]:
+        return {"role_sets": [*lexicon, None]}
 
     @staticmethod
     def features(lexicon: Lexicon) -> Features:

@@ -1,7 +1,6 @@
 """What the heads that find targets, frames and roles share."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import ClassVar, NamedTuple, Optional
 
 import torch
@@ -19,12 +18,7 @@ from fsrl_plugins.modules.one_pass.finder import TargetFinder
 from fsrl_plugins.modules.one_pass.sentence_encoder import Words
 from fsrl_plugins.modules.one_pass.target_encoder import TargetEncoder
 from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
-from fsrl_plugins.modules.one_pass.text_vectors import (
-    TEXT_DIM,
-    Projection,
-    mean_embeddings,
-    principal_components,
-)
+from fsrl_plugins.modules.one_pass.text_vectors import fill_in, mean_embeddings
 from fsrl_plugins.text.wordpieces import Wordpieces
 
 # So many targets, or (target, word) pairs, are worked on at a time, which bounds memory.
@@ -144,20 +138,13 @@ class TaskHead(nn.Module, FromParams):
 
     @torch.no_grad()
     def read_texts(self, wordpieces: Wordpieces, embeddings: Tensor, assets: Assets) -> None:
-        """Gives the lexicon's texts their vectors, if they have none, and keeps how it did."""
-
-        def read(path: Path | None = None) -> None:
-            projections = {}
-            for name, columns in self.embedder.texts(self.lexicon).items():
-                table = self.embedder.get_submodule(name).get_parameter("text_vectors")
-                means = [mean_embeddings(texts, wordpieces, embeddings) for texts in columns]
-                if not table.any():
-                    table[:] = torch.cat([principal_components(own) for own in means], dim=1)
-                fitted = map(Projection.fitted, means, table.split(TEXT_DIM, dim=1))
-                projections[name] = [tuple(projection) for projection in fitted]
-            if path is not None:
-                torch.save(projections, path)
-
-        assets.file(f"{self.task}_projections.th", read)
-        if not all(t.get_parameter("text_vectors").any() for t in self.embedder.children()):
-            read()
+        """Gives a vector to each of the lexicon's texts that has none, and keeps how it did."""
+        name = f"{self.task}_projections.th"
+        kept = torch.load(assets.path(name)) if assets.has(name) else {}
+        for table, columns in self.embedder.texts(self.lexicon).items():
+            vectors = self.embedder.get_submodule(table).get_parameter("text_vectors")
+            if table in kept and vectors.any(1).all():
+                continue
+            means = [mean_embeddings(texts, wordpieces, embeddings) for texts in columns]
+            kept[table] = fill_in(vectors, means, kept.get(table))
+        assets.file(name, lambda path: torch.save(kept, path))

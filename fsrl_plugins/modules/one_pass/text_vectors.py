@@ -2,7 +2,7 @@
 
 import re
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 import torch
 from torch import Tensor, nn
@@ -30,6 +30,23 @@ class Projection(NamedTuple):
 
     def __call__(self, means: Tensor) -> Tensor:
         return nn.functional.normalize(means - self.centre) @ self.matrix
+
+
+def fill_in(
+    vectors: Tensor, means: list[Tensor], kept: Optional[list[tuple[Tensor, ...]]]
+) -> list[tuple[Tensor, ...]]:
+    """
+    Writes the rows of `vectors` that are all zeros, from the `means` of each kind of text. Gives
+    the projections that it used: those that were `kept`, or else those that fit the other rows.
+    """
+    if not vectors.any():
+        vectors[:] = torch.cat(list(map(principal_components, means)), dim=1)
+    known, projections = vectors.any(1), []
+    for kind, (own, part) in enumerate(zip(means, vectors.split(TEXT_DIM, dim=1), strict=True)):
+        project = Projection(*kept[kind]) if kept else Projection.fitted(own[known], part[known])
+        part[~known] = project(own[~known])
+        projections.append(tuple(project))
+    return projections
 
 
 def mean_embeddings(texts: list[str], wordpieces: Wordpieces, embeddings: Tensor) -> Tensor:
