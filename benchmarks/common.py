@@ -1,5 +1,6 @@
 """Builds what a config names, and times it."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -31,6 +32,8 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     for _ in range(repeats):
         start = time.perf_counter()
         work()
+        if torch.cuda.is_initialized():
+            torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
     return min(times)
 
@@ -62,6 +65,11 @@ def report(name: str, value: float, unit: str = "") -> None:
     print(f"{name:<66}{value:>10,.2f} {unit}", flush=True)
 
 
-def report_hardware() -> None:
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cuda-device", type=int, default=-1, help="a GPU's id, or -1 for the CPU")
+
+
+def report_hardware(cuda_device: int = -1) -> None:
     name = torch.cpu.get_capabilities().get("cpu_name")
-    print(f"{name}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    gpu = f", {torch.cuda.get_device_name(cuda_device)}" if cuda_device >= 0 else ""
+    print(f"{name}, {torch.get_num_threads()} threads{gpu}, torch {torch.__version__}")

@@ -5,6 +5,17 @@ from fsrl_plugins import logs
 logs.follow_the_parent_command()
 
 from fsrl_plugins import commands, dataset_readers, metrics, models, training  # noqa: E402
-from fsrl_plugins.predictors import load, to_rows  # noqa: E402
+from fsrl_plugins.frame_guide import look_up  # noqa: E402
+from fsrl_plugins.predictors import FrameFilter, load, to_rows  # noqa: E402
 
-__all__ = ["commands", "dataset_readers", "load", "metrics", "models", "to_rows", "training"]
+__all__ = [
+    "FrameFilter",
+    "commands",
+    "dataset_readers",
+    "load",
+    "look_up",
+    "metrics",
+    "models",
+    "to_rows",
+    "training",
+]

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple, Optional
 
@@ -19,6 +20,10 @@ class Task(StrEnum):
 class Span(NamedTuple):
     start: int
     end: int
+
+
+# Short texts use the same few spans again and again. Each new one is work for the collector.
+shared_span = lru_cache(maxsize=2**14)(Span)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +97,11 @@ class Sentence:
         unmarked = self.task or default
         own = tuple(frame for frame in self.frames or () if (frame.task or unmarked) is task)
         return own if own or (self.frames == () and unmarked is task) else None
+
+    def with_frames(self, frames: Optional[tuple[Frame, ...]]) -> "Sentence":
+        """Several times as quick as `replace`."""
+        rest = self.syntax, self.place, self.all_targets, self.task
+        return Sentence(self.text, self.words, frames, *rest)
 
     @property
     def tokens(self) -> list[str]:

@@ -1,6 +1,5 @@
 """What a frame or a role set means, from a word or a name."""
 
-import re
 from pathlib import Path
 from typing import Optional
 
@@ -8,7 +7,7 @@ from fsrl_plugins.annotations import Task
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.framenet.release import NLTK_NAMES
 from fsrl_plugins.formats.records import Record
-from fsrl_plugins.lexicon import FrameEntry, Lexicon
+from fsrl_plugins.lexicon import FrameEntry, Lexicon, readable
 from fsrl_plugins.lexicon_sources import lexicon_of, lexicons_of
 from fsrl_plugins.text.frame_search import search
 
@@ -75,7 +74,7 @@ def _described(
     return {
         "frame": entry.name,
         "task": task.value,
-        "definition": _tidy(" ".join(phrase.text for phrase in phrases)),
+        "definition": readable(" ".join(phrase.text for phrase in phrases)) or None,
         "roles": [
             {"role": role, "core_type": core_type, "definition": _tidy(meanings.get(role, ""))}
             for role, core_type in entry.roles.items()
@@ -83,8 +82,3 @@ def _described(
         "lexical_units": list(entry.lexical_units),
         "matched": matched,
     }
-
-
-def _tidy(definition: str) -> Optional[str]:
-    """Cutting a definition at its mentions of roles has parted them from their punctuation."""
-    return re.sub(r" (?=[,.;:)]|'s\b)|(?<=\() ", "", definition) or None

@@ -1,6 +1,7 @@
 """The inventory of frames and their roles."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -14,6 +15,11 @@ class Phrase(NamedTuple):
 
     text: str
     role: Optional[str] = None
+
+
+def readable(definition: str) -> str:
+    """Cutting a definition at its mentions of roles has parted them from their punctuation."""
+    return re.sub(r" (?=[,.;:)]|'s\b)|(?<=\() ", "", definition)
 
 
 @dataclass(frozen=True)

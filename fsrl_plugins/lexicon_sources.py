@@ -50,7 +50,8 @@ def _of_model(archive: str) -> dict[Task, Lexicon]:
     except InputError:
         raise
     except (tarfile.TarError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"cannot read a model's lexicon from this: {error}", archive) from None
+        cause = "it is no archive" if isinstance(error, tarfile.ReadError) else error
+        raise InputError(f"cannot read a model's lexicon from this: {cause}", archive) from None
 
 
 def _in_folder(run: Path) -> Iterator[tuple[Task, bytes]]:

@@ -12,7 +12,9 @@ def test_the_tables_are_those_of_the_recorded_runs():
     assert rebuilt(PAGE.read_text()) == PAGE.read_text()
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/python.md", "docs/tables.md", "docs/look_up.md"]
+)
 def test_the_python_examples_run(name, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)), {})
     printed = capsys.readouterr().out

@@ -169,7 +169,7 @@ def test_it_learns_a_correction(tmp_path):
     frame = {"frame": "Commerce_sell", "target": {"text": "sold"}, "arguments": arguments}
     record = {"sentence": "Mara sold the boat for a song.", "frames": [frame]}
     data = write_lines(tmp_path / "mine.jsonl", record)
-    settings = {"trainer.num_epochs": 1, "data_loader.batches_per_epoch": 8}
+    settings = {"trainer.num_epochs": 1}
     archive = train("frame_parser/finetune", tmp_path / "run", settings, FSRL_TRAIN=data)
     before, after = (
         allennlp("predict", each, data).lines[0]["frames"][0] for each in ("frames-en", archive)

@@ -43,7 +43,9 @@ def nlp(frame_parser_archive):
 def test_it_gives_the_predictors_frames_and_batches_across_documents(nlp, frame_parser_archive):
     batches = []
     transformer = nlp.get_pipe("fsrl")._predictor._model.encoder.transformer
-    with transformer.register_forward_hook(lambda _, inputs, __: batches.append(len(inputs[0]))):
+    with transformer.register_forward_hook(
+        lambda _, inputs, __: batches.append(len(inputs[1].lengths))
+    ):
         full, empty, again = nlp.pipe([TEXT, "", TEXT])
     assert batches == [4]
     wanted = load(frame_parser_archive).parse(TEXT)["frames"]

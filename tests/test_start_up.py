@@ -15,7 +15,6 @@ from tests.support import ROOT
 HOST = """
 import gc, json, logging, multiprocessing, os, signal, sys, warnings
 import spacy, torch, tqdm
-from transformers import AutoTokenizer, BertModel
 
 def state():
     loggers = [logging.root, *logging.root.manager.loggerDict.values()]

@@ -3,10 +3,12 @@
 import hashlib
 import json
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Optional
 
+import torch
 from allennlp.common import Tqdm
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import get_weights_path
@@ -16,11 +18,11 @@ from fsrl_plugins.bulk import receipts
 from fsrl_plugins.bulk.cluster import connected
 from fsrl_plugins.bulk.parquet import write_parquet
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.files import replacing, staged
 from fsrl_plugins.logs import quieten
 from fsrl_plugins.predictors import FrameFilter, load
 from fsrl_plugins.predictors.file_predictions import FilePredictions
+from fsrl_plugins.predictors.workers import MOST_WORKERS
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,8 @@ class Worker:
 
     def __init__(self, archive: str, options: Options, cuda_device: Optional[int] = None) -> None:
         quieten()
+        if cuda_device is None:  # A worker has one core, whatever the command was given.
+            torch.set_num_threads(1)
         for package in options.packages:
             import_module_and_submodules(package)
         self._predictor = load(archive, cuda_device, tasks=options.tasks)
@@ -61,9 +65,8 @@ class Worker:
                 with staged(output) as partial:
                     write_parquet(records, partial)
             else:
-                is_csv = output.suffix == ".csv"
                 with replacing(output) as stream:
-                    stream.writelines(records.as_csv() if is_csv else map(jsonl.dump_line, records))
+                    stream.writelines(records.lines(as_csv=output.suffix == ".csv"))
             error = str(records.failure or "")
             receipts.write(output, source, error)
         except (InputError, OSError) as failure:
@@ -112,19 +115,24 @@ def _run(
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        resources = ray.cluster_resources()
-        gpus = int(resources.get("GPU", 0))
-        room = gpus or max(int(resources.get("CPU", 0)), 1)
-        size = min(workers or room, room, len(jobs))
+        size, gpu_share = pool_for(ray.cluster_resources(), min(workers or len(jobs), len(jobs)))
         results = ray.data.from_items(jobs, override_num_blocks=len(jobs)).map(
             Worker,
             fn_constructor_args=arguments,
             compute=ray.data.ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=1),
             num_cpus=1,
-            num_gpus=min(gpus, 1),
+            num_gpus=gpu_share,
         )
         rows = Tqdm.tqdm(results.iter_rows(), total=len(jobs), unit=" files", leave=False)
         return [row["error"] for row in rows if row["error"]]
+
+
+def pool_for(resources: Mapping[str, float], most: int) -> tuple[int, float]:
+    """How many workers, and each one's share of a GPU. One core cannot keep a GPU busy."""
+    cores, gpus = max(int(resources.get("CPU", 0)), 1), int(resources.get("GPU", 0))
+    size = min(most, cores, MOST_WORKERS * gpus or cores)
+    # Ray counts ten-thousandths, and the shares must not add up to more than one.
+    return size, 10_000 // math.ceil(size / gpus) / 10_000 if gpus else 0
 
 
 def _output_of(file: Path, folder: Path, output_format: str) -> Path:

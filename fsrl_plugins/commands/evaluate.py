@@ -81,6 +81,8 @@ def _for_evaluation(
         for limited in (loader, loader.get("batch_sampler") or {}):
             limited.pop("batches_per_epoch", None)
             limited.pop("drop_last", None)
+        if (sampler := loader.get("batch_sampler") or {}).get("type") == "by_length":
+            sampler.update(follow_device=batch_size is None, min_batches=1)
     config.setdefault("evaluation", {"type": "frames"})
     config = overridden(config, overrides)
     if batch_size is not None:

@@ -32,6 +32,7 @@ from fsrl_plugins.predictors import FrameFilter, FramePredictor
 from fsrl_plugins.predictors.file_predictions import FilePredictions
 from fsrl_plugins.predictors.frames import GIVEN
 from fsrl_plugins.predictors.loading import load_folder
+from fsrl_plugins.predictors.workers import default_workers
 from fsrl_plugins.settings import building
 
 
@@ -64,6 +65,11 @@ class Predict(upstream.Predict):
             choices=GIVEN,
             help="tell the model no more than this of the input's annotations (default = frames)",
         )
+        subparser.add_argument(
+            "--workers",
+            type=int,
+            help="how many processes share a long input, or 0 (default = what suits the cores)",
+        )
         add_parsing_options(subparser)
         subparser.set_defaults(func=_predict)
         return subparser
@@ -92,10 +98,9 @@ def _predict(args: argparse.Namespace) -> None:
     records = FilePredictions(
         predictor, path, args.use_dataset_reader, args.unit, args.column, keep
     )
-    results: Iterator[str] = map(predictor.dump_line, records)
-    if args.output_format == "csv":
-        results = records.as_csv()
-    elif args.output_format == "conll":
+    workers = default_workers(args.cuda_device < 0) if args.workers is None else args.workers
+    results = records.lines(args.output_format == "csv", max(workers, 0))
+    if args.output_format == "conll":
         results = _in_columns(predictor, path)
     results = Tqdm.tqdm(results, unit=" lines", delay=1, leave=False)
     if args.output_file is None:

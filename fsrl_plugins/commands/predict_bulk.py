@@ -17,7 +17,7 @@ class PredictBulk(NewCommand):
         parser.add_argument("inputs", type=Path, nargs="+", help="files, or folders of them")
         parser.add_argument("--output-dir", type=Path, required=True, help="gets a file for each")
         parser.add_argument("--output-format", choices=["jsonl", "csv", "parquet"], default="jsonl")
-        parser.add_argument("--workers", type=positive, help="at most one for each GPU or core")
+        parser.add_argument("--workers", type=positive, help="at most one for each core")
         parser.add_argument("--address", help="of a Ray cluster (default = start a local Ray)")
         add_parsing_options(parser)
 

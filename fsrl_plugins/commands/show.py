@@ -13,13 +13,13 @@ from fsrl_plugins.commands.common import NewCommand, add_task, refuse_to_overwri
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.alignment import align
 from fsrl_plugins.formats.files import replacing, suffix
+from fsrl_plugins.formats.lexicons import load_lexicon
 from fsrl_plugins.formats.passages import read_passages
 from fsrl_plugins.formats.tasks import apparent_task, are_arcs
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.lexicon_sources import lexicons_of
 from fsrl_plugins.propbank_roles import LABELS
 from fsrl_plugins.views import cards, terminal
-from fsrl_plugins.views.choices import extended
 from fsrl_plugins.views.page import page
 
 
@@ -65,11 +65,12 @@ class Show(NewCommand):
 def _lexicons(source: Optional[str]) -> dict[Task, Lexicon]:
     if source is None:
         return lexicons_of()
-    own = lexicons_of(source)
     if suffix(source) != ".json":
-        return own
+        return lexicons_of(source)
     shipped = lexicons_of()
-    return shipped | {Task.FRAMES: extended(shipped[Task.FRAMES], own[Task.FRAMES])}
+    own = load_lexicon(source, known=shipped[Task.FRAMES])
+    # The user's own frames come first.
+    return shipped | {Task.FRAMES: Lexicon(own | shipped[Task.FRAMES].extended(own))}
 
 
 def _check_filters(args: argparse.Namespace, rows: list[cards.Row]) -> None:

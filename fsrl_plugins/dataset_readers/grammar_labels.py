@@ -3,7 +3,6 @@
 import numpy
 
 from fsrl_plugins.annotations import Frame, Task
-from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.one_pass.grammar_head import TAGS
 from fsrl_plugins.propbank_roles import MODAL, NEGATION
@@ -13,8 +12,8 @@ _TAG_IDS = {tag: index for index, tag in enumerate(TAGS)}
 _COPULA, _COMPLEMENT = "be.01", "ARG2"
 
 
-def grammar_labels(window: Window) -> ArraysField:
-    """A `WordGrammar`. A word that is no predicate has no cue, except in a copula's complement."""
+def grammar_labels(window: Window) -> numpy.ndarray:
+    """Each word's tag and cues. Only a predicate or a copula's complement has any cue."""
     sentence, words, frames = window.sentence, window.words, window.frames[Task.PROPBANK]
     cues = numpy.full((len(words), 2), PADDING)
     if frames is not None and sentence.all_targets:
@@ -31,7 +30,7 @@ def grammar_labels(window: Window) -> ArraysField:
         )
     tags = sentence.syntax.universal_tags
     ids = [_TAG_IDS.get(tags[word], PADDING) if tags else PADDING for word in words]
-    return ArraysField(tags=ids, cues=cues)
+    return numpy.column_stack([ids, cues])
 
 
 def _cues(window: Window, frame: Frame) -> list[int]:

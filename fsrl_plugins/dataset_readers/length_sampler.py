@@ -1,3 +1,4 @@
+import math
 import random
 from collections.abc import Iterator, Sequence
 from typing import Optional
@@ -5,6 +6,8 @@ from typing import Optional
 from allennlp.common.util import is_distributed
 from allennlp.data import BatchSampler, Instance
 from torch import distributed
+
+from fsrl_plugins.modules.hardware import batch_scale, device_in_use
 
 
 @BatchSampler.register("by_length")
@@ -25,6 +28,9 @@ class LengthSampler(BatchSampler):
         a distributed run, this also makes every process take the same number of batches.
     min_batches : `int`, optional (default = `1`)
         An epoch goes through the instances as many times as it takes to make so many batches.
+    follow_device : `bool`, optional (default = `False`)
+        Whether both limits grow with the free memory of a GPU that is in use. That is for
+        validation: in training it would change the size of a step, and so the result.
     """
 
     def __init__(
@@ -33,8 +39,9 @@ class LengthSampler(BatchSampler):
         max_tokens: Optional[int] = None,
         shuffle: bool = False,
         min_batches: int = 1,
+        follow_device: bool = False,
     ) -> None:
-        self._min_batches = min_batches
+        self._min_batches, self._follow_device = min_batches, follow_device
         self.batch_size, self.max_tokens, self.shuffle = batch_size, max_tokens, shuffle
         self._agreed_count: Optional[int] = None
 
@@ -52,9 +59,12 @@ class LengthSampler(BatchSampler):
         order = list(range(len(instances)))
         if shuffle:
             random.shuffle(order)
+        scale = batch_scale(device_in_use()) if self._follow_device else 1
+        most, most_tokens = scale * self.batch_size, scale * (self.max_tokens or math.inf)
         batches: list[list[int]] = []
         for index in sorted(order, key=lengths.__getitem__):
-            if not batches or not self._fits(len(batches[-1]) + 1, lengths[index]):
+            count = len(batches[-1]) + 1 if batches else math.inf
+            if count > most or count * lengths[index] > most_tokens:
                 batches.append([])
             batches[-1].append(index)
         if self.shuffle and is_distributed():
@@ -70,6 +80,3 @@ class LengthSampler(BatchSampler):
         while 0 < len(batches) < self._agreed_count and len(largest := max(batches, key=len)) > 1:
             batches.append(largest[len(largest) // 2 :])
             del largest[len(largest) // 2 :]
-
-    def _fits(self, count: int, length: int) -> bool:
-        return count <= self.batch_size and count * length <= (self.max_tokens or count * length)

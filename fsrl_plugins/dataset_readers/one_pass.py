@@ -1,22 +1,21 @@
-from collections.abc import Iterator
-from itertools import accumulate, chain
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Optional
 
-import numpy
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 
 from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.assets import LEXICONS, Assets
-from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.grammar_labels import grammar_labels
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
 from fsrl_plugins.dataset_readers.task_indexers import FrameTask, PropBankTask, TaskIndexer
 from fsrl_plugins.dataset_readers.variation import Variation
+from fsrl_plugins.dataset_readers.window_field import Collator, WindowField
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import read_annotated
 from fsrl_plugins.text.shapes import shapes_of
-from fsrl_plugins.text.windows import Window, cut_into_windows, share_frames
+from fsrl_plugins.text.windows import Window, windows_of
 from fsrl_plugins.text.wordpieces import Wordpieces
 
 # Corpora and typeset text spell these differently, so the encoder gets one spelling of each.
@@ -80,8 +79,8 @@ class OnePassReader(SentenceReader):
         self._wordpieces = Wordpieces(model_name, serialization_dir)
         template: list[Any] = [piece for piece, _ in self._wordpieces.template(sequences=1)]
         slot = template.index(None)
-        self._before, self._after = template[:slot], template[slot + 1 :]
-        self._room = min(max_pieces, self._wordpieces.window) - (len(template) - 1)
+        self._specials = len(template) - 1
+        self._room = min(max_pieces, self._wordpieces.window) - self._specials
 
         assets = Assets(serialization_dir)
         self._indexers: dict[Task, TaskIndexer] = {}
@@ -92,6 +91,7 @@ class OnePassReader(SentenceReader):
         if role_sets is not None or assets.has(LEXICONS[Task.PROPBANK]):
             listed = assets.lexicon(Task.PROPBANK, role_sets)
             self._indexers[Task.PROPBANK] = PropBankTask(listed, assets.propbank_labels())
+        self._collator = Collator(template[:slot], template[slot + 1 :], self._indexers)
         self.set_tasks(["frames"] if tasks is None else tasks)
         self._vary = Variation((self._indexers[t].lexicon for t in self.tasks), recased, renamed)
 
@@ -104,22 +104,26 @@ class OnePassReader(SentenceReader):
 
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
         frames = {task: sentence.frames_of(task, self.tasks[0]) for task in self.tasks}
-        words = [_WORDS.get(word) or word.translate(_CHARACTERS) for word in sentence.tokens]
+        words = list(map(_spelt, sentence.tokens))
         if labelled:
             words = self._vary(words, sentence)
-        pieces = [self._wordpieces.of_word(word)[: self._room] for word in words]
-        shapes = shapes_of(words)
-        cuts = list(cut_into_windows(list(map(len, pieces)), self._room))
-        owned = [own for _, own in cuts]
-        shares = {task: share_frames(sentence, own, owned) for task, own in frames.items()}
-        instances = []
-        for index, (seen, own) in enumerate(cuts):
-            known = {task: share[index] for task, share in shares.items()}
-            if labelled or any(given != () for given in known.values()):
-                cut = slice(seen.start, seen.stop)
-                window = Window(sentence, seen, own, known, [word.lower() for word in words[cut]])
-                instances.append(self._instance(window, pieces[cut], shapes[cut], labelled))
-        return instances
+        # The collector soon stops tracking tuples of plain values, and never lists.
+        pieces = tuple(map(self._wordpieces.of_word, words))
+        lowered, shapes = tuple(map(str.lower, words)), tuple(shapes_of(words))
+        if sum(map(len, pieces)) > self._room:
+            pieces = tuple(own[: self._room] for own in pieces)
+            windows = windows_of(sentence, frames, lowered, list(map(len, pieces)), self._room)
+        else:
+            everything = range(len(words))
+            windows = [Window(sentence, everything, everything, frames, lowered)] if words else []
+        return [
+            self._instance(window, pieces, shapes, labelled)
+            for window in windows
+            if labelled or any(given != () for given in window.frames.values())
+        ]
+
+    def apply_token_indexers(self, instance: Instance) -> None:
+        instance["inputs"].collator = self._collator
 
     def text_to_instance(self, sentence: Sentence, labelled: bool = False) -> Instance:
         instances = self.sentence_to_instances(sentence, labelled)
@@ -129,19 +133,26 @@ class OnePassReader(SentenceReader):
         return instances[0]
 
     def _instance(
-        self, window: Window, pieces: list[tuple[int, ...]], shapes: list[int], labelled: bool
+        self,
+        window: Window,
+        pieces: Sequence[tuple[int, ...]],
+        shapes: Sequence[int],
+        labelled: bool,
     ) -> Instance:
-        edges = numpy.array([*accumulate(map(len, pieces), initial=len(self._before))])
-        fields = {
-            "inputs": ArraysField(
-                pieces=[*self._before, *chain.from_iterable(pieces), *self._after],
-                words=numpy.stack([edges[:-1], edges[1:] - 1], axis=1),
-                shapes=shapes,
-            ),
-            "sentence": MetadataField(window.sentence),
-            "window": MetadataField(window),
-            **{task.value: self._indexers[task](window, labelled) for task in self.tasks},
+        cut = slice(window.words.start, window.words.stop)
+        given = {
+            task: self._indexers[task].given(window, labelled)
+            for task, frames in window.frames.items()
+            if frames
         }
-        if labelled and Task.PROPBANK in self.tasks:
-            fields["grammar"] = grammar_labels(window)
-        return Instance(fields)
+        grammar = grammar_labels(window) if labelled and Task.PROPBANK in self.tasks else None
+        length = self._specials + sum(map(len, own := pieces[cut]))
+        inputs = WindowField(
+            window, own, shapes[cut], length, labelled, given, grammar, self._collator
+        )
+        return Instance({"inputs": inputs, "sentence": MetadataField(window.sentence)})
+
+
+@lru_cache(maxsize=2**16)
+def _spelt(word: str) -> str:
+    return _WORDS.get(word) or word.translate(_CHARACTERS)

@@ -4,26 +4,32 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import ClassVar, Optional
+from typing import ClassVar, NamedTuple, Optional
 
 import numpy
 
 from fsrl_plugins.annotations import Frame, Task
-from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.frame_roles import FrameRoles
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
+from fsrl_plugins.ragged import lengths_of, spread, starts_of, table
 from fsrl_plugins.text.aliases import Aliases
 from fsrl_plugins.text.lexical_units import LexicalUnits
 from fsrl_plugins.text.windows import Window, first_and_last
 
 
-class TaskIndexer:
-    """Its field holds a `TaskInputs`."""
+class Given(NamedTuple):
+    """The targets that a window lists, numbered from 0. `TaskInputs` describes the arguments."""
 
+    targets: list[tuple[int, int]]  # Each one's frame, and whether its roles are labelled.
+    members: list[tuple[int, int]]  # A target and one of its words.
+    arguments: list[tuple[int, ...]]
+
+
+class TaskIndexer:
     task: ClassVar[Task]
-    match_columns: ClassVar[int]
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -39,28 +45,48 @@ class TaskIndexer:
     def _role_id(self, frame: str, role: str, place: str) -> Optional[int]:
         raise NotImplementedError
 
-    def __call__(self, window: Window, labelled: bool) -> ArraysField:
-        frames, words = window.frames[self.task], window.words
-        hints, matches = self._index.look_up(window.lowered)
-        asked = numpy.zeros(len(words), numpy.int32)
+    def given(self, window: Window, labelled: bool) -> Given:
+        frames = window.frames[self.task] or ()
+        return Given(
+            [self._target(frame, window, labelled) for frame in frames],
+            [(index, word) for index, one in enumerate(frames) for word in window.places_of(one)],
+            list(self._arguments(frames, window)) if labelled else [],
+        )
+
+    def inputs(
+        self,
+        windows: Sequence[Window],
+        lowered: list[str],
+        given: Sequence[Optional[Given]],
+        labelled: bool,
+    ) -> TaskInputs:
+        """For a batch, whose words are `lowered`."""
+        lengths = lengths_of(window.words for window in windows)
+        rows, places = spread(lengths)
+        hints, matches = self._index.look_up(lowered, lengths.cumsum()[rows].tolist())
+        first, stop, is_known, is_whole = table(map(self._outline, windows), 4)[rows].T
         # A labelled window is also parsed from nothing, to be scored.
-        if (frames is not None) == labelled:
-            asked[window.own.start - words.start : window.own.stop - words.start] = 1
-        targets = [self._target(frame, window, labelled) for frame in frames or ()]
-        members = [
-            (i, word) for i, one in enumerate(frames or ()) for word in window.places_of(one)
-        ]
-        arrays = {
-            "hints": hints,
-            "matches": _table(matches, self.match_columns),
-            "asked": asked,
-            "targets": _table(targets, 2),
-            "members": _table(members, 2),
-        }
-        if labelled:
-            arrays["taught"] = asked * window.sentence.all_targets
-            arrays["arguments"] = _table(list(self._arguments(frames or (), window)), 5)
-        return ArraysField(**arrays)
+        asked = (first <= places) & (places < stop) & (is_known == labelled)
+
+        targets, members, arguments = zip(*(own or _NOTHING for own in given), strict=True)
+        counts = lengths_of(targets)
+        frames, has_labels = table(chain.from_iterable(targets), 2).T.copy()
+        is_member = numpy.zeros((len(frames), lengths.max()), bool)
+        is_member[*_renumbered(members, 2, counts).T] = True
+        return TaskInputs(
+            hints,
+            matches,
+            asked,
+            Targets(spread(counts)[0], is_member, frames, numpy.ones(len(frames), numpy.float32)),
+            has_labels == 1,
+            asked & (is_whole == 1) if labelled else None,
+            _renumbered(arguments, 5, counts),
+        )
+
+    def _outline(self, window: Window) -> tuple[int, int, bool, bool]:
+        own, start = window.own, window.words.start
+        is_known = window.frames[self.task] is not None
+        return own.start - start, own.stop - start, is_known, window.sentence.all_targets
 
     def _target(self, frame: Frame, window: Window, labelled: bool) -> tuple[int, int]:
         place = window.sentence.place
@@ -82,7 +108,6 @@ class TaskIndexer:
 
 class FrameTask(TaskIndexer):
     task = Task.FRAMES
-    match_columns = 4
 
     def __init__(self, lexicon: Lexicon, strict_roles: bool) -> None:
         super().__init__(lexicon)
@@ -103,7 +128,6 @@ class PropBankTask(TaskIndexer):
     """Any sense of the form `rebook.01` may be given. One that is not listed has the last id."""
 
     task = Task.PROPBANK
-    match_columns = 3
 
     def __init__(self, lexicon: Lexicon, labels: Sequence[str]) -> None:
         super().__init__(lexicon)
@@ -124,5 +148,11 @@ class PropBankTask(TaskIndexer):
         return self._labels[role]
 
 
-def _table(rows: Sequence[Sequence[int]], columns: int) -> numpy.ndarray:
-    return numpy.fromiter(chain.from_iterable(rows), numpy.int32).reshape(-1, columns)
+_NOTHING = Given([], [], [])
+
+
+def _renumbered(tables: Sequence[Sequence], columns: int, counts: numpy.ndarray) -> numpy.ndarray:
+    """The rows of tables whose first column is a target, which is now one of the batch."""
+    rows = table(chain.from_iterable(tables), columns)
+    rows[:, 0] += starts_of(counts).repeat(lengths_of(tables))
+    return rows

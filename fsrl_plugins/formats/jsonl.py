@@ -9,6 +9,8 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.records import Record, parse_record, text_key
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 def load_line(line: str, place: str = "") -> Record:
     try:
@@ -24,25 +26,25 @@ def load_line(line: str, place: str = "") -> Record:
 
 
 def dump_line(record: Record) -> str:
-    return json.dumps(record, ensure_ascii=False) + "\n"
+    return _ENCODER.encode(record) + "\n"
 
 
 def load_lines(path: str) -> Iterator[tuple[str, Record]]:
-    """Each record with its place, but `predict`'s error records. The first bad line is an error."""
+    """Each record with its place, but the first bad line is an error."""
     for number, raw in numbered_lines(path):
         place = f"{path}:{number}"
         if (line := checked(raw, place)).strip():
-            record = load_line(line, place)
-            if record.keys() != {"line", "error"}:
-                yield place, record
+            yield place, load_line(line, place)
 
 
-def read_records(path: str, language: str = "en") -> Iterator[list[Sentence]]:
-    return (parse_record(record, place, language) for place, record in load_lines(path))
+def sentences_of(record: Record, place: str, language: str = "en") -> list[Sentence]:
+    """`predict`'s record of an error has none."""
+    return [] if record.keys() == {"line", "error"} else parse_record(record, place, language)
 
 
 def read_sentences(path: str, language: str = "en") -> Iterator[Sentence]:
-    return (sentence for sentences in read_records(path, language) for sentence in sentences)
+    for place, record in load_lines(path):
+        yield from sentences_of(record, place, language)
 
 
 def record_of(sentence: Sentence) -> Record:
@@ -79,16 +81,19 @@ def _frame_json(text: str, frame: Frame) -> Record:
     if frame.task is not None:
         output["task"] = frame.task.value
     if frame.grammar is not None:
-        output |= frame.grammar._asdict()
+        output["lemma"], output["pos"], output["negated"], output["modal"] = frame.grammar
     if frame.arguments is not None:
         output["arguments"] = [_argument_json(text, each) for each in frame.arguments]
     return output
 
 
 def _argument_json(text: str, argument: Argument) -> Record:
+    start, end = argument.span
     output = {
         "role": argument.role,
-        **_span_json(text, [argument.span]),
+        "start": start,
+        "end": end,
+        "text": text[start:end],
         "score": round(argument.score, 4),
     }
     if argument.core is not None:

@@ -9,10 +9,9 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.conll import NO_LABEL_COLUMNS, read_conll
 from fsrl_plugins.formats.data_paths import Format, format_of
-from fsrl_plugins.formats.files import checked, numbered_lines
 from fsrl_plugins.formats.framenet import read_framenet
 from fsrl_plugins.formats.propbank import read_propbank
-from fsrl_plugins.formats.records import Record, parse_record
+from fsrl_plugins.formats.records import Record
 from fsrl_plugins.formats.written import with_sources
 
 
@@ -53,13 +52,12 @@ def read_passages(path: str, keep_wordless: bool = False) -> list[Sentence]:
         return list(read_propbank(path))
     if kind in (Format.CONLL, Format.TEXT):
         return list(read_conll(path))
-    lines = ((raw, f"{path}:{number}") for number, raw in numbered_lines(path) if raw.strip())
-    passages = (_passage(jsonl.load_line(checked(raw, at), at), at) for raw, at in lines)
+    passages = (_passage(record, place) for place, record in jsonl.load_lines(path))
     return [passage for passage in passages if passage.words or keep_wordless]
 
 
 def _passage(record: Record, place: str) -> Passage:
-    sentences = [] if record.keys() == {"line", "error"} else parse_record(record, place)
+    sentences = jsonl.sentences_of(record, place)
     return joined(sentences, record) if sentences else Passage("", (), place=place, record=record)
 
 

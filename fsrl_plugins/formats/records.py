@@ -40,6 +40,8 @@ def parse_record(record: Record, place: str = "", language: str = "en") -> list[
         all_targets = record.get("all_targets") is None or _get(record, "all_targets", bool)
     except InputError as error:
         raise InputError(str(error), place) from None
+    if all_targets and not place and all(one.frames is None for one in sentences):
+        return sentences
     # A sentence with no frame is still annotated for the one task that the others name.
     task, *others = {frame.task for one in sentences for frame in one.frames or ()} or [None]
     task = None if others else task
@@ -55,7 +57,7 @@ def _parse(record: Record, language: str) -> list[Sentence]:
     text = " ".join(tokens or ()) if key == "tokens" else _get(record, key, str)
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{len(text):,} characters is over the limit of {MAX_CHARACTERS:,}")
-    if surrogate := re.search("[\ud800-\udfff]", text):
+    if not text.isascii() and (surrogate := re.search("[\ud800-\udfff]", text)):
         raise InputError(f"character {surrogate.start()} is half of a surrogate pair")
     frames = _frames(record, text)
 

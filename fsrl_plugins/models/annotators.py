@@ -1,23 +1,58 @@
 """Turns what the one-pass parser's heads decode into annotations."""
 
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Optional
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise, repeat
+from typing import Any, ClassVar, NamedTuple, Optional
 
-from fsrl_plugins.annotations import Argument, Frame, Grammar, Span, Task, join_adjacent
+import numpy
+from numpy import ndarray
+
+from fsrl_plugins.annotations import (
+    Argument,
+    Frame,
+    Grammar,
+    Span,
+    Task,
+    join_adjacent,
+    shared_span,
+)
+from fsrl_plugins.dataset_readers.window_field import WindowBatch
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
 from fsrl_plugins.modules.one_pass.grammar_head import TAGS
 from fsrl_plugins.modules.one_pass.head import Parsed
+from fsrl_plugins.modules.one_pass.targets import Targets
 from fsrl_plugins.propbank_roles import MODAL, NEGATION, USUAL_DESCRIPTIONS, numbered_role
+from fsrl_plugins.ragged import starts_of
 from fsrl_plugins.text.lemmas import lemma_of
 from fsrl_plugins.text.splitting import last_stop
 from fsrl_plugins.text.windows import Window
 
+_VERB = TAGS.index("VERB")
+_grammar = lru_cache(maxsize=2**14)(Grammar)
 
-class Tagged(NamedTuple):
-    """The grammar head's answers for each word of each window."""
 
-    tags: list[list[int]]
-    cues: list[list[list[int]]]
+class Answers:
+    """A batch's words, with the grammar head's tag and cues for each if there is such a head."""
+
+    def __init__(self, batch: WindowBatch, grammar: Optional[Sequence[ndarray]]) -> None:
+        self.windows, self.lowered, self.spans = batch.windows, batch.lowered, batch.spans
+        self.starts, self.grammar = starts_of(batch.pieces.word_counts), grammar
+
+    def heads(self, words: ndarray, owners: ndarray) -> Iterable[Optional[tuple[int, ...]]]:
+        """The head of each target that owns some `words`, with its tag and its cues."""
+        if self.grammar is None:
+            return repeat(None)
+        tags, cues = self.grammar
+        sizes = numpy.bincount(owners)
+        firsts, lasts = words[starts_of(sizes)], words[sizes.cumsum() - 1]
+        # English puts a verb before its particles, and any other head after its modifiers.
+        heads = numpy.where(tags[firsts] == _VERB, firsts, lasts)
+        return zip(heads.tolist(), tags[heads].tolist(), *cues[heads].T.tolist(), strict=True)
+
+    def text(self, row: int, span: Span) -> str:
+        return self.windows[row].sentence.text[span.start : span.end]
 
 
 class _Role(NamedTuple):
@@ -34,77 +69,73 @@ class Annotator:
         self._trim_stops = trim_stops
 
     def given(
-        self,
-        parses: list[Parsed],
-        windows: Sequence[Window],
-        tagged: Optional[Tagged],
-        keep_names: bool = True,
+        self, parts: list[Parsed], answers: Answers, keep_names: bool = True
     ) -> list[list[Frame]]:
         """The frames of each window, for the targets that it lists. They keep their offsets."""
-        asked = [frame for window in windows for frame in window.frames[self.task] or ()]
-        targets = [(frame.target, frame.name if keep_names else None) for frame in asked]
-        return self._frames(parses, targets, windows, tagged)
-
-    def found(
-        self, parses: list[Parsed], windows: Sequence[Window], tagged: Optional[Tagged]
-    ) -> list[list[Frame]]:
-        targets = [(_pieces(windows[parse.row], parse.words), None) for parse in parses]
-        return self._frames(parses, targets, windows, tagged)
-
-    def _frames(
-        self,
-        parses: list[Parsed],
-        targets: Sequence[tuple[tuple[Span, ...], Optional[str]]],
-        windows: Sequence[Window],
-        tagged: Optional[Tagged],
-    ) -> list[list[Frame]]:
-        frames: list[list[Frame]] = [[] for _ in windows]
-        stops = [self._stop(window) for window in windows] if parses else []
-        for parse, (target, name) in zip(parses, targets, strict=True):
-            window = windows[parse.row]
-            arguments = self._arguments(parse, window, stops[parse.row])
-            grammar = tagged and self._grammar(parse, window, tagged, arguments)
-            name = name or self._name(parse, window, grammar)
-            frame = Frame(target, name, arguments, parse.probability, self.task, grammar)
-            frames[parse.row].append(frame)
+        asked = (frame for window in answers.windows for frame in window.frames[self.task] or ())
+        frames: list[list[Frame]] = [[] for _ in answers.windows]
+        for part in parts:
+            for (row, frame), own in zip(self._frames(part, answers), asked, strict=False):
+                name = (own.name if keep_names else None) or frame.name
+                frames[row].append(replace(frame, target=own.target, name=name))
         return frames
 
-    def _stop(self, window: Window) -> int:
-        """The first word of the sentence that no argument may run into."""
-        text, words = window.sentence.text, window.sentence.words
-        return last_stop(text, words) if self._trim_stops else len(words)
+    def found(self, parts: list[Parsed], answers: Answers) -> list[list[Frame]]:
+        frames: list[list[Frame]] = [[] for _ in answers.windows]
+        for part in parts:
+            for row, frame in self._frames(part, answers):
+                frames[row].append(frame)
+        return frames
 
-    def _arguments(self, parse: Parsed, window: Window, stop: int) -> tuple[Argument, ...]:
-        arguments, offset = [], window.words.start
-        for role, first, last, probability in sorted(parse.spans, key=lambda span: span.first_word):
-            if offset + first < stop:
-                name, core, description = self._role(parse.frame, role)
-                span = window.sentence.span_of(offset + first, min(offset + last, stop - 1))
-                arguments.append(Argument(name, span, probability, core, description))
-        return tuple(arguments)
+    def _frames(self, parsed: Parsed, answers: Answers) -> Iterator[tuple[int, Frame]]:
+        targets = parsed.targets
+        index, places = targets.members.nonzero()
+        members = answers.starts[targets.rows[index]] + places
+        words = _split(tuple(members.tolist()), index, targets)
+        columns = (each.tolist() for each in (targets.rows, targets.frames, targets.probabilities))
+        for row, frame, probability, own, arguments, head in zip(
+            *columns,
+            words,
+            self._arguments(parsed, answers),
+            answers.heads(members, index),
+            strict=False,
+        ):
+            entry, grammar = self._entries[frame], None
+            if head is not None:
+                word, tag, *cues = head
+                lemma = lemma_of(answers.lowered[word], TAGS[tag], entry.lexical_units)
+                if own[1:]:
+                    lemma = " ".join(lemma if w == word else answers.lowered[w] for w in own)
+                grammar = _grammar(lemma, TAGS[tag], *self._cues(answers, row, cues, arguments))
+            name = entry.name or _first_sense(grammar, answers.lowered[own[0]])
+            target = _pieces(answers, row, own)
+            yield row, Frame(target, name, arguments, probability, self.task, grammar)
 
-    def _grammar(
-        self, parse: Parsed, window: Window, tagged: Tagged, arguments: tuple[Argument, ...]
-    ) -> Grammar:
-        tags, units = tagged.tags[parse.row], self._entry(parse.frame).lexical_units
-        # English puts a verb before its particles, and any other head after its modifiers.
-        head = parse.words[0 if TAGS[tags[parse.words[0]]] == "VERB" else -1]
-        lemma = " ".join(
-            lemma_of(window.lowered[word], TAGS[tags[word]], units)
-            if word == head
-            else window.lowered[word]
-            for word in parse.words
+    def _arguments(self, parsed: Parsed, answers: Answers) -> list[tuple[Argument, ...]]:
+        targets, spans = parsed
+        spans = spans.some(numpy.lexsort((spans.firsts, spans.targets)))
+        if self._trim_stops:
+            stops = numpy.array(list(map(_last_stop, answers.windows)))[targets.rows[spans.targets]]
+            spans = spans._replace(lasts=spans.lasts.clip(max=stops - 1)).some(spans.firsts < stops)
+        starts, words = answers.starts[targets.rows[spans.targets]], answers.spans
+        roles = map(self._role, targets.frames[spans.targets].tolist(), spans.roles.tolist())
+        columns = (starts + spans.firsts, starts + spans.lasts, spans.probabilities)
+        arguments = tuple(
+            Argument(role, shared_span(words[first][0], words[last][1]), probability, core, meaning)
+            for (role, core, meaning), first, last, probability in zip(
+                roles, *map(ndarray.tolist, columns), strict=True
+            )
         )
-        negation, modal = tagged.cues[parse.row][head]
-        return Grammar(
-            lemma, TAGS[tags[head]], negation > 0, _word(window, modal - 1) if modal else None
-        )
+        return _split(arguments, spans.targets, targets)
 
-    def _entry(self, frame: int) -> FrameEntry:
-        return self._entries[frame]
-
-    def _name(self, parse: Parsed, window: Window, grammar: Optional[Grammar]) -> str:
-        return self._entry(parse.frame).name
+    def _cues(
+        self, answers: Answers, row: int, cues: list[int], arguments: tuple[Argument, ...]
+    ) -> tuple[bool, Optional[str]]:
+        """Whether a target is negated, and its modal verb."""
+        negation, modal = cues
+        if not modal:
+            return negation > 0, None
+        return negation > 0, answers.text(row, answers.spans[answers.starts[row] + modal - 1])
 
     def _role(self, frame: int, role: int) -> _Role:
         raise NotImplementedError
@@ -134,34 +165,39 @@ class PropBankAnnotator(Annotator):
         self._entries.append(FrameEntry("", {}))
         self._labels = [(label, numbered_role(label)) for label in labels]
 
-    def _grammar(
-        self, parse: Parsed, window: Window, tagged: Tagged, arguments: tuple[Argument, ...]
-    ) -> Grammar:
-        lemma, pos, *_ = super()._grammar(parse, window, tagged, arguments)
-        text = window.sentence.text
-        modals = (text[slice(*each.span)] for each in arguments if each.role == MODAL)
-        negated = any(each.role == NEGATION for each in arguments)
-        return Grammar(lemma, pos, negated, next(modals, None))
-
-    def _name(self, parse: Parsed, window: Window, grammar: Optional[Grammar]) -> str:
-        """A predicate that the lexicon lacks has its lemma's first sense."""
-        if name := self._entry(parse.frame).name:
-            return name
-        lemma = grammar.lemma if grammar else lemma_of(window.lowered[parse.words[0]], "VERB")
-        return f"{lemma.replace(' ', '_')}.01"
+    def _cues(
+        self, answers: Answers, row: int, cues: list[int], arguments: tuple[Argument, ...]
+    ) -> tuple[bool, Optional[str]]:
+        first_spans = {each.role: each.span for each in reversed(arguments)}
+        modal = first_spans.get(MODAL)
+        return NEGATION in first_spans, None if modal is None else answers.text(row, modal)
 
     def _role(self, frame: int, role: int) -> _Role:
         label, number = self._labels[role]
         if number is None:
             return _Role(label, False)
-        described = self._entry(frame).role_definitions.get(number)
+        described = self._entries[frame].role_definitions.get(number)
         return _Role(label, True, described or USUAL_DESCRIPTIONS[number])
 
 
-def _pieces(window: Window, words: list[int]) -> tuple[Span, ...]:
-    spans = tuple(window.sentence.words[window.words[word]] for word in words)
-    return spans if len(spans) == 1 else join_adjacent(window.sentence.text, spans)
+def _first_sense(grammar: Optional[Grammar], word: str) -> str:
+    """The name of a predicate that the lexicon lacks."""
+    lemma = grammar.lemma if grammar else lemma_of(word, "VERB")
+    return f"{lemma.replace(' ', '_')}.01"
 
 
-def _word(window: Window, word: int) -> str:
-    return window.sentence.text[slice(*window.sentence.words[window.words[word]])]
+def _last_stop(window: Window) -> int:
+    """The first word that no argument may run into, counting from the window's start."""
+    return last_stop(window.sentence.text, window.sentence.words) - window.words.start
+
+
+def _pieces(answers: Answers, row: int, words: Sequence[int]) -> tuple[Span, ...]:
+    if len(words) == 1:
+        return (answers.spans[words[0]],)
+    return join_adjacent(answers.windows[row].sentence.text, (answers.spans[w] for w in words))
+
+
+def _split(items: Any, owners: ndarray, targets: Targets) -> list[Any]:
+    """The slice of `items` that each target owns."""
+    edges = owners.searchsorted(numpy.arange(len(targets.rows) + 1)).tolist()
+    return [items[start:stop] for start, stop in pairwise(edges)]

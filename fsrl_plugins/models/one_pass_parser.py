@@ -1,31 +1,30 @@
+from itertools import chain
 from typing import Any, Optional
 
 import torch
 from allennlp.common import Lazy, Params
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import Vocabulary
+from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
-from torch import Tensor
 
 from fsrl_plugins import format_1
 from fsrl_plugins.annotations import Frame, Sentence, Task
 from fsrl_plugins.assets import Assets
+from fsrl_plugins.dataset_readers.window_field import WindowBatch
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import FrameParsingScores, PropBankParsingScores
-from fsrl_plugins.models.annotators import Annotator, FrameAnnotator, PropBankAnnotator, Tagged
+from fsrl_plugins.models.annotators import Annotator, Answers, FrameAnnotator, PropBankAnnotator
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules.int8 import use_int8
 from fsrl_plugins.modules.one_pass.frame_head import FrameHead
-from fsrl_plugins.modules.one_pass.grammar_head import GrammarHead
-from fsrl_plugins.modules.one_pass.head import TaskHead
+from fsrl_plugins.modules.one_pass.grammar_head import GrammarHead, WordGrammar
+from fsrl_plugins.modules.one_pass.head import Parsed, TaskHead
 from fsrl_plugins.modules.one_pass.propbank_head import PropBankHead
-from fsrl_plugins.modules.one_pass.sentence_encoder import SentenceEncoder, Words
-from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
-from fsrl_plugins.text.windows import Window
+from fsrl_plugins.modules.one_pass.sentence_encoder import SentenceEncoder
+from fsrl_plugins.modules.one_pass.targets import TaskInputs, Words
+from fsrl_plugins.modules.transfers import Steps, finish, together
 from fsrl_plugins.text.wordpieces import Wordpieces
-
-_Tensors = dict[str, Tensor]
 
 
 @Model.register("one_pass_parser")
@@ -54,7 +53,7 @@ class OnePassParser(SrlModel):
         role alone, so a few examples can move it far and leave the others as they were.
     int8 : `bool`, optional (default = `True`)
         Whether a CPU predicts with its larger matrix products in 8-bit integers. One that has
-        bf16 still uses that for the small layers after the transformer.
+        bf16 still uses that for the LSTMs.
     initializer : `InitializerApplicator`, optional
     """
 
@@ -98,8 +97,7 @@ class OnePassParser(SrlModel):
                 else FrameAnnotator(head.lexicon, trim_stops)
             )
         if int8:
-            for part in (self.encoder, *(head.target_encoder for head in self._heads.values())):
-                use_int8(part)
+            use_int8(self, but=(head.embedder for head in self._heads.values()))
         if initializer is not None:
             initializer(self)
         # An archive's config has neither, and its weights are yet to be loaded.
@@ -114,38 +112,31 @@ class OnePassParser(SrlModel):
         return list(self._heads)
 
     def forward(
-        self,
-        inputs: _Tensors,
-        sentence: list[Sentence],
-        window: list[Window],
-        grammar: Optional[_Tensors] = None,
-        **by_task: _Tensors,
+        self, inputs: WindowBatch, sentence: Optional[list[Sentence]] = None
     ) -> dict[str, Any]:
-        """`by_task` has the `TaskInputs` of each task, and `grammar` that head's labels."""
-        encoding = self.encoder(**inputs)
-        losses, tagged = [], None
-        if self.grammar is not None and (grammar is not None or not self.training):
-            scores = self.grammar(self.encoder.words(encoding), encoding.shapes)
-            if grammar is not None:
-                losses.append(self.grammar.loss(scores, **grammar))
-            if not self.training:
-                tagged = Tagged(*(part.tolist() for part in self.grammar.decode(scores)))
-
-        parsed: list[list[Frame]] = [[] for _ in sentence]
-        for task in window[0].frames:
-            if task not in self._heads:
-                raise InputError(f"this model has no head for the task {task}")
-            words, given = self.encoder.words(encoding, task), TaskInputs(**by_task[task])
-            if given.taught is not None:
-                losses.append(self._heads[task].loss(words, given))
-            if not self.training:
-                with torch.no_grad():
-                    own = self._predict(task, words, given, window, tagged)
-                parsed = [before + more for before, more in zip(parsed, own, strict=True)]
-        output: dict[str, Any] = {} if self.training else {"frames": parsed}
+        if missing := inputs.tasks.keys() - self._heads.keys():
+            raise InputError(f"this model has no head for the task {min(missing)}")
+        encoding = self.encoder(inputs.pieces)
+        losses, scores = [], None
+        if self.grammar is not None and (inputs.grammar_labels is not None or not self.training):
+            scores = self.grammar(self.encoder.words(encoding), inputs.pieces.shapes)
+            if inputs.grammar_labels is not None:
+                losses.append(self.grammar.loss(scores, inputs.grammar_labels))
+        words = {task: self.encoder.words(encoding, task) for task in inputs.tasks}
+        for task, own in inputs.tasks.items():
+            if own.taught is not None:
+                losses.append(self._heads[task].loss(words[task], own))
+        output: dict[str, Any] = {}
+        if not self.training:
+            output["frames"] = self._predict(inputs, words, scores)
         if losses:
             output["loss"] = self._reaching_all(torch.stack(losses).sum())
         return output
+
+    def frames_of(self, instances: list[Instance]) -> list[list[Frame]]:
+        fields = [instance["inputs"] for instance in instances]
+        frames: list[list[Frame]] = self(fields[0].batch_tensors(fields))["frames"]
+        return frames
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         """The scores of the first task that had labels keep their names. Others get a prefix."""
@@ -160,28 +151,47 @@ class OnePassParser(SrlModel):
         return scores if reset else {"f1": scores.get("f1", 0.0)}
 
     def _predict(
+        self, batch: WindowBatch, words: dict[Task, Words], scores: Optional[WordGrammar]
+    ) -> list[list[Frame]]:
+        works: list[Steps] = [self._parse(t, words[t], own) for t, own in batch.tasks.items()]
+        if self.grammar is not None and scores is not None:
+            works.append(self.grammar.decode(scores))
+        results = finish(together(*works))
+        answers = Answers(batch, None if scores is None else results.pop())
+        by_task = (
+            self._annotate(task, answers, *parses)
+            for task, parses in zip(batch.tasks, results, strict=True)
+        )
+        return [list(chain(*own)) for own in zip(*by_task, strict=True)]
+
+    def _parse(self, task: Task, words: Words, inputs: TaskInputs) -> Steps[list[list[Parsed]]]:
+        """From what is given, from nothing, and where there are labels from the targets alone."""
+        head = self._heads[task]
+        works = [head.parse(words, inputs, inputs.given), head.parse_found(words, inputs)]
+        if inputs.taught is not None:
+            works.append(head.parse(words, inputs, inputs.given.unnamed()))
+        return together(*works)
+
+    def _annotate(
         self,
         task: Task,
-        words: Words,
-        inputs: TaskInputs,
-        windows: list[Window],
-        tagged: Optional[Tagged],
+        answers: Answers,
+        from_frames: list[Parsed],
+        from_nothing: list[Parsed],
+        from_targets: Optional[list[Parsed]] = None,
     ) -> list[list[Frame]]:
-        """Where there are labels, it also scores the parses with less and less given."""
-        head, annotate = self._heads[task], self._annotators[task]
-        targets = Targets.given(inputs)
-        given = annotate.given(head.parse(words, inputs, targets), windows, tagged)
-        found = annotate.found(head.parse_found(words, inputs), windows, tagged)
-        if inputs.taught is None:
+        annotate = self._annotators[task]
+        given, found = annotate.given(from_frames, answers), annotate.found(from_nothing, answers)
+        if from_targets is None:
             return [some or others for some, others in zip(given, found, strict=True)]
-        unnamed = head.parse(words, inputs, targets.unnamed())
-        chosen = annotate.given(unnamed, windows, tagged, keep_names=False)
-        for row, window in enumerate(windows):
+        chosen = annotate.given(from_targets, answers, keep_names=False)
+        for row, window in enumerate(answers.windows):
             if (gold := window.frames[task]) is not None:
                 if not window.sentence.all_targets:
                     listed = {frame.target for frame in gold}
                     found[row] = [frame for frame in found[row] if frame.target in listed]
-                self._metric_of(task)(given[row], chosen[row], found[row], gold, head.lexicon)
+                lexicon = self._heads[task].lexicon
+                self._metric_of(task)(given[row], chosen[row], found[row], gold, lexicon)
         return given
 
     def _metric_of(self, task: Task) -> FrameParsingScores | PropBankParsingScores:

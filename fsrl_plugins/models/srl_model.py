@@ -2,12 +2,13 @@ import traceback
 from typing import Any
 
 from allennlp.common.util import is_distributed
-from allennlp.data import Vocabulary
+from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from allennlp.training.metrics import Metric
 from torch import Tensor
 
 from fsrl_plugins import format_1
+from fsrl_plugins.annotations import Frame
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.modules.int8 import restore_weights
@@ -23,6 +24,9 @@ class SrlModel(Model):
         super().__init__(vocab, **kwargs)
         # Records the format version, or checks it, even where there is no other asset.
         Assets(self.serialization_dir)
+
+    def frames_of(self, instances: list[Instance]) -> list[list[Frame]]:
+        return [output["frames"] for output in self.forward_on_instances(instances)]
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         """Without `reset` it is for a progress bar, which has room for one score."""

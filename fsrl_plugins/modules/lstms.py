@@ -7,8 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from fsrl_plugins.modules.dropout import Dropout
-from fsrl_plugins.modules.int8 import predicts_on_cpu
+from fsrl_plugins.modules.hardware import autocast
+from fsrl_plugins.modules.int8 import in_few_sizes, predicts_on_cpu
 from fsrl_plugins.modules.lstm_cells import Cell, has_quick_int8_steps
+from fsrl_plugins.modules.packing import Packing
+from fsrl_plugins.modules.transfers import rows_at, send
 
 # A piece of a batch is run on its own if that saves at least this many padded steps.
 _WORTH_A_CALL = 256
@@ -34,6 +37,8 @@ class StackLstm(nn.Module):
         elif lengths.any():
             return self._step_by_step(inputs, lengths)
         batch, steps, _ = inputs.shape
+        if steps and not inputs.is_cpu:  # There, padding costs less than another call.
+            return nn.functional.pad(self.lstm(inputs)[0], (0, 0, 1, 0))
         order = numpy.argsort(-lengths, kind="stable")
         inputs = inputs[order]
         pieces = [inputs.new_zeros(batch, 1, self.lstm.hidden_size)]
@@ -94,7 +99,7 @@ class Pusher:
         return self._shares.new_zeros(batch, *self._shape)
 
     def push(self, state: Tensor, items: numpy.ndarray) -> Tensor:
-        first_share = self._shares.index_select(0, torch.as_tensor(items, device=state.device))
+        first_share = rows_at(self._shares, items)
         before = state.unbind(1)
         after: list[Tensor] = []
         for cell, memory, hidden in zip(self._cells, before[::2], before[1::2], strict=True):
@@ -138,6 +143,26 @@ class BiLstm(nn.Module):
             inputs = self.dropout(torch.cat([rightward(inputs, lengths)[:, 1:], backward], dim=-1))
         return inputs
 
+    def packed(self, inputs: Tensor, packing: Packing, precision: str) -> Tensor:
+        """(tokens, input) -> (tokens, 2 * hidden), for rows of nearly equal length."""
+        rows, dtype = in_few_sizes(len(packing.lengths)), inputs.dtype
+        directions = []
+        for steps in (packing.places, packing.lengths[packing.rows] - 1 - packing.places):
+            slots = steps * rows + packing.rows
+            tokens = numpy.zeros(packing.width * rows, numpy.int64)
+            tokens[slots] = numpy.arange(len(slots))
+            directions.append((send(tokens, packing.device), send(slots, packing.device)))
+        with autocast(packing.device, precision):
+            for stacks in zip(self.rightward, self.leftward, strict=True):
+                halves = []
+                for stack, (to_steps, back) in zip(stacks, directions, strict=True):
+                    # Each step's rows lie together, which is how the kernel takes them.
+                    by_step = inputs.index_select(0, to_steps).view(packing.width, rows, -1)
+                    outputs, _ = stack.get_submodule("lstm")(by_step.transpose(0, 1))
+                    halves.append(outputs.transpose(0, 1).flatten(0, 1).index_select(0, back))
+                inputs = self.dropout(torch.cat(halves, dim=1))
+        return inputs.to(dtype)
+
 
 def reverse(inputs: Tensor, lengths: numpy.ndarray) -> Tensor:
     """Reverses each row within its length."""
@@ -148,4 +173,4 @@ def take(table: Tensor, steps: numpy.ndarray, rows: numpy.ndarray | None = None)
     """`table[rows[i], steps[i, j]]`, with `steps` clipped to the table."""
     rows = numpy.arange(len(table)) if rows is None else rows
     flat = rows[:, None] * table.size(1) + steps.clip(0, table.size(1) - 1)
-    return nn.functional.embedding(torch.as_tensor(flat, device=table.device), table.flatten(0, 1))
+    return nn.functional.embedding(send(flat, table.device), table.flatten(0, 1))

@@ -7,21 +7,16 @@ import torch
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, PreTrainedModel
-from transformers.initialization import no_init_weights
-from transformers.masking_utils import create_bidirectional_mask
 
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.modules.attention import use_our_attention
-from fsrl_plugins.modules.dropout import use_quick_dropout
-from fsrl_plugins.modules.hardware import autocast
-from fsrl_plugins.modules.int8 import Int8Linear, predicts_on_cpu
-from fsrl_plugins.text.wordpieces import from_pretrained
+from fsrl_plugins.modules import bert
+from fsrl_plugins.modules.attention import Attention
+from fsrl_plugins.modules.int8 import autocast_unless_int8
+from fsrl_plugins.modules.packing import Packing
+from fsrl_plugins.modules.transfers import fetch
 
 _CONFIG = "transformer.json"
-# Their layers are a plain stack, with nothing after it.
-_CAN_BE_CUT = ("bert", "roberta", "xlm-roberta", "electra")
 
 
 class Transformer(nn.Module, FromParams):
@@ -49,14 +44,10 @@ class Transformer(nn.Module, FromParams):
     ) -> None:
         super().__init__()
         assets = Assets(serialization_dir)
-        self.model: Any = (
+        self.model: Any
+        self.model, self._config = (
             _rebuild(assets) if pretrained_file is None else _load(pretrained_file, layers, assets)
         )
-        if hasattr(self.model, "pooler"):
-            # It gets no gradient, which distributed training refuses.
-            self.model.pooler = None  # type: ignore[assignment]
-        use_quick_dropout(self.model)
-        use_our_attention(self.model)
         for module in self.model.modules():
             if dropout is not None and isinstance(module, nn.Dropout):
                 module.p = dropout
@@ -64,26 +55,40 @@ class Transformer(nn.Module, FromParams):
         self.pretrained_file = pretrained_file
 
     def get_output_dim(self) -> int:
-        return int(self.model.config.hidden_size)
+        is_ours = isinstance(self.model, bert.Bert)
+        return int(self._config["hidden_size"] if is_ours else self.model.config.hidden_size)
 
     @property
     def embeddings(self) -> nn.Embedding:
         return self.model.get_input_embeddings()
 
-    def forward(self, embedded: Tensor, mask: Tensor, type_ids: Optional[Tensor] = None) -> Tensor:
-        """(batch, pieces, embedding) -> (batch, pieces, hidden), in fp32."""
-        has_types = getattr(self.model.config, "type_vocab_size", 1) > 1
-        types = {"token_type_ids": type_ids} if has_types else {}
-        with self._autocast(embedded):
-            output = self.model(inputs_embeds=embedded, attention_mask=mask.long(), **types)
-        return output.last_hidden_state.float()
+    def forward(
+        self, embedded: Tensor, pieces: Packing, type_ids: Optional[Tensor] = None
+    ) -> Tensor:
+        """(pieces, embedding) -> (pieces, hidden), in fp32."""
+        if self._config.get("type_vocab_size", 1) == 1:
+            type_ids = None
+        with autocast_unless_int8(self, pieces.device, self.precision):
+            if isinstance(self.model, bert.Bert):
+                return self.model(embedded, pieces, type_ids).float()
+            types = {} if type_ids is None else {"token_type_ids": pieces.pad(type_ids)}
+            inputs = {"inputs_embeds": pieces.pad(embedded), "attention_mask": pieces.mask.long()}
+            return pieces.pack(self.model(**inputs, **types).last_hidden_state).float()
+
+    def padded(self, embedded: Tensor, mask: Tensor, type_ids: Optional[Tensor] = None) -> Tensor:
+        """The same for rows that are padded at their ends: (batch, pieces, ...)."""
+        pieces = Packing(fetch([mask.sum(1)])[0], mask.device)
+        types = None if type_ids is None else pieces.pack(type_ids)
+        hidden = pieces.pad(self(pieces.pack(embedded), pieces, types))
+        return nn.functional.pad(hidden, (0, 0, 0, mask.size(1) - pieces.width))
 
     def cut_top(self, count: int) -> nn.ModuleDict:
         """Removes the highest layers, and gives them under their numbers, for `run_top`."""
         if not count:
             return nn.ModuleDict()
-        if (kind := self.model.config.model_type) not in _CAN_BE_CUT:
-            raise ConfigurationError(f"own_layers needs {', '.join(_CAN_BE_CUT)}, not {kind}")
+        if not isinstance(self.model, bert.Bert):
+            kinds = f"{', '.join(bert.KINDS)}, not {self._config['model_type']}"
+            raise ConfigurationError(f"own_layers needs {kinds}")
         layers = self.model.encoder.layer
         if not 0 < count < len(layers):
             raise ConfigurationError(f"own_layers must be below the encoder's {len(layers)} layers")
@@ -91,19 +96,10 @@ class Transformer(nn.Module, FromParams):
         del layers[-count:]
         return top
 
-    def run_top(self, top: nn.ModuleDict, hidden: Tensor, mask: Tensor) -> Tensor:
-        barred = create_bidirectional_mask(
-            config=self.model.config, inputs_embeds=hidden, attention_mask=mask
-        )
-        with self._autocast(hidden):
-            for layer in top.values():
-                hidden = layer(hidden, barred)
-        return hidden.float()
-
-    def _autocast(self, inputs: Tensor) -> torch.autocast:
-        # At these sizes int8 beats bf16, and casts between the two would undo the gain.
-        in_int8 = predicts_on_cpu(self, inputs) and Int8Linear in map(type, self.modules())
-        return autocast(inputs.device, "fp32" if in_int8 else self.precision)
+    def run_top(self, top: nn.ModuleDict, hidden: Tensor, pieces: Packing) -> Tensor:
+        attention = Attention(self, pieces)
+        with autocast_unless_int8(self, pieces.device, self.precision):
+            return bert.run_layers(top.values(), hidden, attention).float()
 
 
 def pool_words(hidden: Tensor, edges: Tensor, starts: Optional[Tensor] = None) -> Tensor:
@@ -117,25 +113,25 @@ def pool_words(hidden: Tensor, edges: Tensor, starts: Optional[Tensor] = None) -
     return nn.functional.embedding(flat, hidden.flatten(0, 1)).mean(dim=2)
 
 
-def _load(name: str, layers: Optional[int], assets: Assets) -> PreTrainedModel:
-    architecture = from_pretrained(AutoConfig, name)
-    if layers is not None:
-        architecture.num_hidden_layers = min(layers, architecture.num_hidden_layers)
-        if kinds := getattr(architecture, "layer_types", None):
-            architecture.layer_types = kinds[:layers]
-    # Without the dtype, a half-precision checkpoint would be trained in half precision.
-    model = from_pretrained(AutoModel, name, config=architecture, dtype=torch.float32)
-    config = {key: value for key, value in model.config.to_dict().items() if key[0] != "_"}
+def _load(name: str, layers: Optional[int], assets: Assets) -> tuple[nn.Module, dict[str, Any]]:
+    from fsrl_plugins.modules import hugging_face
+
+    pretrained, config = hugging_face.load(name, layers)
     assets.parsed(_CONFIG, lambda: json.dumps(config))
-    return model
+    if not bert.Bert.can_be(config):
+        return pretrained, config
+    model = bert.Bert(config)
+    model.load_state_dict(pretrained.state_dict())
+    return model, config
 
 
-def _rebuild(assets: Assets) -> PreTrainedModel:
+def _rebuild(assets: Assets) -> tuple[nn.Module, dict[str, Any]]:
     def missing() -> str:
         raise InputError("the transformer needs a pretrained_file: a hub name or a folder")
 
-    config = AutoConfig.for_model(**assets.parsed(_CONFIG, missing))
-    with no_init_weights():
-        return AutoModel.from_config(
-            config, dtype=torch.float32, trust_remote_code=False, attn_implementation=None
-        )
+    config = assets.parsed(_CONFIG, missing)
+    if bert.Bert.can_be(config):
+        return bert.Bert(config), config
+    from fsrl_plugins.modules import hugging_face
+
+    return hugging_face.rebuild(config), config

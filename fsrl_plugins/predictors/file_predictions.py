@@ -1,16 +1,64 @@
 """Predicts for each line, row or sentence of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import tee
-from typing import Any, Optional
+from typing import NamedTuple, Optional
+
+from more_itertools import constrained_batches
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.data_paths import Format, format_of
+from fsrl_plugins.formats.jsonl import dump_line
 from fsrl_plugins.formats.records import Record
-from fsrl_plugins.formats.requests import Requests, read_requests
+from fsrl_plugins.formats.requests import Request, Requests, read_requests
 from fsrl_plugins.formats.tables.spreadsheet import csv_lines
 from fsrl_plugins.predictors.frame_filter import FrameFilter
 from fsrl_plugins.predictors.frames import FramePredictor
+from fsrl_plugins.predictors.workers import map_in_workers
+
+# What a worker takes at a time: about eight batches, which is enough to sort by length.
+_CHARACTERS_FOR_EACH_TOKEN_OF_A_BATCH = 48
+
+
+@dataclass
+class _Failures:
+    count: int = 0
+    first: Optional[Record] = None
+
+    def add(self, more: "_Failures") -> None:
+        self.count, self.first = self.count + more.count, self.first or more.first
+
+
+class _Answerer(NamedTuple):
+    """`csv_keys` is the user's own keys and whether they vary, or `None` for JSON Lines."""
+
+    predictor: FramePredictor
+    keep: Optional[FrameFilter]
+    csv_keys: Optional[tuple[list[str], bool]] = None
+
+    def records(self, requests: Iterable[Request], failures: _Failures) -> Iterator[Record]:
+        numbers, records = tee(requests)
+        results = self.predictor.stream(record for _, record in records)
+        for result, (number, _) in zip(results, numbers, strict=True):
+            if isinstance(result, InputError):
+                failure = {"line": number, "error": str(result)}
+                failures.add(_Failures(1, failure))
+                yield failure
+            else:
+                yield self.kept(result)
+
+    def kept(self, record: Record) -> Record:
+        return record if self.keep is None else self.keep(record)
+
+    def lines(self, records: Iterable[Record], first: int = 0) -> Iterator[str]:
+        if self.csv_keys is None:
+            return map(dump_line, records)
+        return csv_lines(records, *self.csv_keys, first)
+
+    def part(self, part: tuple[int, Iterable[Request]]) -> tuple[list[str], _Failures]:
+        (first, requests), failures = part, _Failures()
+        return list(self.lines(self.records(requests, failures), first)), failures
 
 
 class FilePredictions:
@@ -25,9 +73,7 @@ class FilePredictions:
         column: Optional[str] = None,
         keep: Optional[FrameFilter] = None,
     ) -> None:
-        self._predictor, self._path, self._keep = predictor, path, keep
-        self._first_failure: dict[str, Any] = {}
-        self._failures = 0
+        self._answerer, self._path, self._failures = _Answerer(predictor, keep), path, _Failures()
         kind = format_of(path)
         is_corpus = kind in (Format.FRAMENET, Format.CONLL, Format.PROPBANK)
         self._requests: Optional[Requests] = None
@@ -36,33 +82,35 @@ class FilePredictions:
 
     def __iter__(self) -> Iterator[Record]:
         if self._requests is None:
-            records = self._predictor.predict_corpus(self._path)
-        else:
-            records = self._answers(self._requests)
-        return records if self._keep is None else map(self._keep, records)
+            return map(self._answerer.kept, self._answerer.predictor.predict_corpus(self._path))
+        return self._answerer.records(self._requests, self._failures)
 
-    def as_csv(self) -> Iterator[str]:
-        requests = self._requests or Requests(iter(()))
-        return csv_lines(self, requests.other_keys, requests.keys_vary)
+    def lines(self, as_csv: bool, workers: int = 0) -> Iterator[str]:
+        answerer, requests = self._answerer, self._requests or Requests(iter(()))
+        if as_csv:
+            answerer = answerer._replace(csv_keys=(requests.other_keys, requests.keys_vary))
+        if not (workers and self._requests is not None and answerer.predictor.reads_ahead):
+            yield from answerer.lines(self)
+            return
+        size = _CHARACTERS_FOR_EACH_TOKEN_OF_A_BATCH * answerer.predictor.tokens_in_a_batch
+        for lines, failures in map_in_workers(answerer.part, _parts(requests, size), workers):
+            self._failures.add(failures)
+            yield from lines
 
     @property
     def failure(self) -> Optional[InputError]:
         """The first of the errors so far, with their number."""
-        if not self._failures:
+        if (first := self._failures.first) is None:
             return None
-        return InputError(
-            f"{self._first_failure['error']} (lines with an error: {self._failures:,})",
-            f"{self._path}:{self._first_failure['line']}",
-        )
+        cause = f"{first['error']} (lines with an error: {self._failures.count:,})"
+        return InputError(cause, f"{self._path}:{first['line']}")
 
-    def _answers(self, requests: Requests) -> Iterator[Record]:
-        numbers, records = tee(requests)
-        results = self._predictor.stream(record for _, record in records)
-        for result, (number, _) in zip(results, numbers, strict=True):
-            if isinstance(result, InputError):
-                failure = {"line": number, "error": str(result)}
-                self._first_failure = self._first_failure or failure
-                self._failures += 1
-                yield failure
-            else:
-                yield result
+
+def _parts(requests: Iterable[Request], size: int) -> Iterator[tuple[int, Iterable[Request]]]:
+    """Runs of about `size` characters, each with how many came before. There is at least one."""
+    done = 0
+    for part in constrained_batches(requests, size, get_len=lambda r: len(str(r)), strict=False):
+        yield done, part
+        done += len(part)
+    if not done:
+        yield 0, ()

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, Optional
 
 import torch
@@ -16,10 +16,10 @@ from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.bio import verbs_and_words
 from fsrl_plugins.formats.records import Record, parse_record
+from fsrl_plugins.modules.hardware import batch_scale
 from fsrl_plugins.predictors.lanes import Map, lanes
 from fsrl_plugins.predictors.parse import Parse
 from fsrl_plugins.predictors.pickling import Picklable
-from fsrl_plugins.text.spacy_syntax import SpacySyntax
 
 # How far to read ahead, in batches: enough to sort by length, and a bound on memory.
 _BATCHES_AHEAD = 16
@@ -76,12 +76,22 @@ class FramePredictor(Predictor, Picklable):
         if tasks is not None:
             self.reader.set_tasks([tasks] if isinstance(tasks, str) else tasks)
         self._output = self._output_in(output_format)
-        self._max_tokens = dataset_reader.prediction_max_tokens
-        self._batch_size = batch_size or dataset_reader.prediction_batch_size
-        self.reads_ahead = self._batch_size > 1
-        self._sampler = LengthSampler(self._batch_size, self._max_tokens)
+        scale = batch_scale(next(model.parameters()).device)
+        self._sampler = LengthSampler(
+            batch_size or scale * dataset_reader.prediction_batch_size,
+            scale * dataset_reader.prediction_max_tokens,
+        )
+        self.reads_ahead = batch_size != 1
         self.relations = frozenset(model.vocab._token_to_index.get("relations", ()))
-        self._syntax = None if spacy_model is None else SpacySyntax(spacy_model, self.relations)
+        self._syntax = None
+        if spacy_model is not None:
+            from fsrl_plugins.text.spacy_syntax import SpacySyntax
+
+            self._syntax = SpacySyntax(spacy_model, self.relations)
+
+    @property
+    def tokens_in_a_batch(self) -> int:
+        return self._sampler.max_tokens or 1
 
     def parse(self, text: str | Record) -> Parse:
         """The output for a string, which is a `text`, or for a record."""
@@ -183,13 +193,14 @@ class FramePredictor(Predictor, Picklable):
         return _results(window, chain.from_iterable(batches), chain.from_iterable(found))
 
     def _windows(self, jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
-        most_jobs = _BATCHES_AHEAD * self._batch_size if self.reads_ahead else 1
+        most_jobs = _BATCHES_AHEAD * self._sampler.batch_size if self.reads_ahead else 1
+        most_tokens = _BATCHES_AHEAD * self.tokens_in_a_batch
         window: list[_Job] = []
         tokens = 0
         for job in jobs:
             window.append(job)
             tokens += sum(len(one["inputs"]) for own in job.instances for one in own)
-            if len(window) >= most_jobs or tokens >= _BATCHES_AHEAD * self._max_tokens:
+            if len(window) >= most_jobs or tokens >= most_tokens:
                 yield window
                 window, tokens = [], 0
         yield window
@@ -197,8 +208,17 @@ class FramePredictor(Predictor, Picklable):
     def _find_frames(self, batch: list[Instance]) -> list[list[Frame]]:
         for instance in batch:
             self.reader.apply_token_indexers(instance)
-        with torch.inference_mode():
-            return [output["frames"] for output in self._model.forward_on_instances(batch)]
+        try:
+            with torch.inference_mode():
+                return self._model.frames_of(batch)
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise InputError("the GPU has too little free memory for one sentence") from None
+        # Only here has the error let go of the tensors. Later batches are as small as the halves.
+        tokens = len(batch) * max(len(instance["inputs"]) for instance in batch)
+        self._sampler.max_tokens = min(self.tokens_in_a_batch, tokens // 2)
+        half = len(batch) // 2
+        return self._find_frames(batch[:half]) + self._find_frames(batch[half:])
 
 
 def _results(
@@ -207,8 +227,8 @@ def _results(
     """`found` has the frames of the window's instances, in the order of `indices`."""
     in_order = (frames for _, frames in sorted(zip(indices, found, strict=True)))
     for source, sentences, instances in window:
-        frames = (tuple(frame for _ in own for frame in next(in_order)) for own in instances)
-        yield source, [replace(s, frames=own) for s, own in zip(sentences, frames, strict=True)]
+        frames = (tuple(chain.from_iterable(islice(in_order, len(own)))) for own in instances)
+        yield source, list(map(Sentence.with_frames, sentences, frames))
 
 
 def _as_record(source: object) -> Record:

@@ -7,13 +7,9 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-import spacy
-from spacy.pipeline import Sentencizer
-
-from fsrl_plugins.annotations import Span
+from fsrl_plugins.annotations import Span, shared_span
 from fsrl_plugins.errors import InputError
 
-_STOPS = frozenset(Sentencizer.default_punct_chars)
 _CLOSERS = frozenset((")", "]", "}", "''", "\u201d", "\u2019", "\u00bb", "\u300d"))
 _STRAIGHT_QUOTES = frozenset("\"'")
 _PARAGRAPH_BREAK = re.compile(r"\n[\s>]*\n|\u2029")
@@ -22,6 +18,8 @@ _WRAPPED_HYPHEN = re.compile(r"\w-\r?\n[> \t]*[^\W\d]")
 _RUN = re.compile(r"\S{1,256}")
 # spaCy splits at a dash only between letters.
 _DASH = re.compile("(--+|\u2014+)")
+# Most runs are this, where only an exception can make English rules do other than the obvious.
+_PLAIN_WORD = re.compile(r"([A-Za-z]+)(,|(?<=[a-z]{2})\.)?")
 _ADDRESS = re.compile(r"://|@|\bwww\.|\w\.[a-z]{2,}/")
 
 
@@ -42,16 +40,15 @@ def split_words(text: str, language: str = "en") -> tuple[Span, ...]:
     """By spaCy's rules, whose English ones agree with FrameNet's: do|n't, U.S., well|-|known."""
     words = []
     for run in _RUN.finditer(text):
-        start, end = run.span()
-        characters = run.group()
-        if not characters.strip(">") and _is_quote_mark(text, start):
+        start, characters = run.start(), run.group()
+        if characters[0] == ">" and not characters.strip(">") and _is_quote_mark(text, start):
             continue
-        if characters[-1] == "-" and _WRAPPED_HYPHEN.match(text, max(end - 2, 0)):
+        if characters[-1] == "-" and _WRAPPED_HYPHEN.match(text, max(run.end() - 2, 0)):
             lengths = (*_word_lengths(characters[:-1], language), 1)
         else:
             lengths = _word_lengths(characters, language)
         for length in lengths:
-            words.append(Span(start, start := start + length))
+            words.append(shared_span(start, start := start + length))
     return tuple(words)
 
 
@@ -68,12 +65,13 @@ def split_sentences(text: str, words: tuple[Span, ...]) -> list[tuple[Span, ...]
     """
     starts, end = [0], 0
     stopped = closed = False
+    stops = _stops()
     for index, word in enumerate(words):
         token = text[word.start : word.end]
         if word.start - end and _PARAGRAPH_BREAK.search(text, end, word.start):
             starts.append(index)
             stopped = False
-        if token in _STOPS:
+        if token in stops:
             stopped, closed = True, False
         elif stopped and (token in _CLOSERS or (token in _STRAIGHT_QUOTES and word.start == end)):
             closed = True
@@ -90,7 +88,7 @@ def last_stop(text: str, words: Sequence[Span]) -> int:
     found = len(words)
     for index in reversed(range(len(words))):
         token = text[words[index].start : words[index].end]
-        if _STOPS.issuperset(token) or token == "\u2026":
+        if _stops().issuperset(token) or token == "\u2026":
             found = index
         elif token not in _CLOSERS and token not in _STRAIGHT_QUOTES:
             break
@@ -112,6 +110,10 @@ def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
 
 @lru_cache(maxsize=2**16)
 def _word_lengths(run: str, language: str) -> tuple[int, ...]:
+    if language == "en" and (plain := _PLAIN_WORD.fullmatch(run)):
+        word, rules = plain[1], _tokenizer(language).rules
+        if word not in rules and run not in rules:
+            return (len(word), 1) if plain[2] else (len(word),)
     # A tokenizer keeps every word that it has seen, so a long job takes a new one now and then.
     if len(_tokenizer(language).vocab) > 2**17:
         _tokenizer.cache_clear()
@@ -120,7 +122,16 @@ def _word_lengths(run: str, language: str) -> tuple[int, ...]:
 
 
 @cache
+def _stops() -> frozenset[str]:
+    from spacy.pipeline import Sentencizer
+
+    return frozenset(Sentencizer.default_punct_chars)
+
+
+@cache
 def _tokenizer(language: str) -> Any:
+    import spacy  # It takes most of a second, which commands that split nothing are spared.
+
     try:
         rules = spacy.util.get_lang_class(language).Defaults
     except ImportError:

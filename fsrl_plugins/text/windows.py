@@ -20,12 +20,34 @@ class Window:
     words: range
     own: range
     frames: dict[Task, Optional[tuple[Frame, ...]]]
-    lowered: list[str]
+    lowered: Sequence[str]
 
     def places_of(self, frame: Frame) -> tuple[int, ...]:
         """Which of `words` the target has, counting from the window's start."""
         touched = {word for piece in frame.target for word in self.sentence.word_range(piece)}
         return tuple(word - self.words.start for word in sorted(touched) if word in self.words)
+
+
+def windows_of(
+    sentence: Sentence,
+    frames: dict[Task, Optional[tuple[Frame, ...]]],
+    lowered: Sequence[str],
+    sizes: Sequence[int],
+    room: int,
+) -> list[Window]:
+    cuts = list(cut_into_windows(sizes, room))
+    owned = [own for _, own in cuts]
+    shares = zip(*(share_frames(sentence, own, owned) for own in frames.values()), strict=True)
+    return [
+        Window(
+            sentence,
+            seen,
+            own,
+            dict(zip(frames, share, strict=True)),
+            lowered[seen.start : seen.stop],
+        )
+        for (seen, own), share in zip(cuts, shares, strict=True)
+    ]
 
 
 def first_and_last(sentence: Sentence, span: Span, window: range) -> Optional[tuple[int, int]]:

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any, Optional
 
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoTokenizer
 
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
@@ -63,6 +62,8 @@ class Wordpieces:
 
 
 def _describe(model_name: str) -> str:
+    from transformers import AutoConfig, AutoTokenizer
+
     tokenizer = from_pretrained(AutoTokenizer, model_name)
     positions = getattr(from_pretrained(AutoConfig, model_name), "max_position_embeddings", -1)
     # RoBERTa counts positions from 2, and XLNet has no limit.

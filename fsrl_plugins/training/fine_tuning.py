@@ -128,7 +128,7 @@ def _fill_gaps(params: Params, parent: Path, run: Path, weights: dict[str, Tenso
     archive = load_folder(parent, cuda_device=None)
     if not (isinstance(reader, OnePassReader) and isinstance(archive.model, OnePassParser)):
         return
-    if not (tasks := [task for task in reader.tasks if task in archive.model.tasks]):
+    if not (tasks := [task.value for task in reader.tasks if task in archive.model.tasks]):
         return
     predictor = FramePredictor(archive.model, archive.validation_dataset_reader, tasks=tasks)
     complete_labels(path, predictor, reader, run)

@@ -37,7 +37,10 @@ class ReleaseMemory(TrainerCallback):
         self._in_use = 0.0
         self._ended = threading.Event()
 
-    def on_start(self, *args: Any, **kwargs: Any) -> None:
+    def on_start(self, trainer: Any = None, *args: Any, **kwargs: Any) -> None:
+        if trainer is not None and trainer.cuda_device.type != "cpu":
+            self._libc = None  # The tensors are not on the heap.
+            return
         self._ended.clear()
         threading.Thread(target=self._watch, daemon=True).start()
 

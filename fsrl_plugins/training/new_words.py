@@ -40,7 +40,7 @@ def _with_unlisted_targets(
             frame
             for frame in sentence.frames_of(Task.FRAMES, default_task) or ()
             if frame.name in lexicon
-            and frame.name not in (names[own] for own in index.frames_of(_words(sentence, frame)))
+            and frame.name not in {names[own] for own in index.frames_of(_words(sentence, frame))}
         )
         if unlisted:
             yield replace(sentence, frames=unlisted)

@@ -16,7 +16,7 @@ from fsrl_plugins.annotations import Frame, Sentence, Task
 from fsrl_plugins.dataset_readers import OnePassReader
 from fsrl_plugins.formats import jsonl
 from fsrl_plugins.formats.files import replacing
-from fsrl_plugins.formats.records import Record, parse_record
+from fsrl_plugins.formats.records import Record
 from fsrl_plugins.predictors import FramePredictor
 
 logger = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ class _Labeller(NamedTuple):
 
 
 def _lines(path: str) -> Iterator[_Line]:
-    lines = (_Line(record, parse_record(record, place)) for place, record in jsonl.load_lines(path))
+    lines = (_Line(each, jsonl.sentences_of(each, at)) for at, each in jsonl.load_lines(path))
     return (line for line in lines if any(one.frames is not None for one in line.sentences))
 
 

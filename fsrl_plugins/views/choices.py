@@ -1,15 +1,14 @@
 """The frames and roles that the page offers, and which frames each of its words can evoke."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from textwrap import shorten
 
 from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.formats.records import Record
-from fsrl_plugins.lexicon import FrameEntry, Lexicon
+from fsrl_plugins.lexicon import FrameEntry, Lexicon, readable
 from fsrl_plugins.propbank_roles import LABELS
+from fsrl_plugins.ragged import spread
 from fsrl_plugins.text.aliases import Aliases
 from fsrl_plugins.text.lexical_units import LexicalUnits
 
@@ -54,15 +53,12 @@ def _matches(
     task: Task, lexicon: Lexicon, passages: Sequence[Sentence]
 ) -> Iterator[tuple[str, int, int]]:
     """A word or phrase in lower case, a rank that puts verbs first, and a frame that lists it."""
-    texts = ([word.lower() for word in passage.tokens] for passage in passages)
-    if task is Task.PROPBANK:
-        aliases = Aliases(lexicon)
-        for words in texts:
-            yield from ((words[at], 0, number) for at, number, _ in aliases.look_up(words)[1])
-        return
-    units = LexicalUnits(lexicon)
-    for words in texts:
-        for first, later, number, kind in units.look_up(words)[1]:
+    index = Aliases(lexicon) if task is Task.PROPBANK else LexicalUnits(lexicon)
+    for passage in passages:
+        words = [word.lower() for word in passage.tokens]
+        _, matches = index.look_up(words, [len(words)] * len(words))
+        for first, row in zip(spread(matches.lengths)[0], matches.rows.tolist(), strict=True):
+            later, number, kind = (0, row[0], 0) if task is Task.PROPBANK else row
             rest = [words[first + 1 + i] for i in range(later.bit_length()) if later >> i & 1]
             yield " ".join([words[first], *rest]), kind, number
 
@@ -78,17 +74,7 @@ def _entry(entry: FrameEntry) -> list:
 
 
 def _brief(definition: str) -> str:
-    definition = re.sub(r" (?=[.,;:)]|'s\b)", "", definition)
+    definition = readable(definition)
     if len(definition) <= _LONGEST_DEFINITION:
         return definition
     return shorten(definition, _LONGEST_DEFINITION, placeholder=" \u2026")
-
-
-def extended(lexicon: Lexicon, own: Lexicon) -> Lexicon:
-    """`lexicon` with the frames, roles and lexical units of `own` too, whose frames come first."""
-    merged = Lexicon(own | lexicon)
-    for name, entry in own.items():
-        old = lexicon.get(name, entry)
-        units = tuple(dict.fromkeys(old.lexical_units + entry.lexical_units))
-        merged[name] = replace(entry, roles=old.roles | entry.roles, lexical_units=units)
-    return merged

@@ -94,7 +94,9 @@ def test_batches_and_chunks_change_no_parse(frame_parser_archive, parser, monkey
 def test_the_encoder_reads_each_sentence_once(parser):
     rows = []
     transformer = parser._model.encoder.transformer
-    with transformer.register_forward_hook(lambda _, inputs, __: rows.append(len(inputs[0]))):
+    with transformer.register_forward_hook(
+        lambda _, inputs, __: rows.append(len(inputs[1].lengths))
+    ):
         parse = parser.parse(f"{SALE} Ivo ate the soup and Lena ate the rice.")
     assert sum(rows) == len(parse["sentences"]) == 2
 

@@ -114,7 +114,9 @@ def test_it_answers_as_allennlps_predictor_did(parser, propbank_archive):
 def test_both_layers_come_from_one_pass_and_are_those_of_each_alone():
     both, rows = load(BOTH, tasks=["propbank", "frames"]), []
     transformer = both._model.encoder.transformer
-    with transformer.register_forward_hook(lambda _, inputs, __: rows.append(len(inputs[0]))):
+    with transformer.register_forward_hook(
+        lambda _, inputs, __: rows.append(len(inputs[1].lengths))
+    ):
         parse = both.parse(SALE)
     assert rows == [1]
     alone = [load(BOTH, tasks=[task]).parse(SALE)["frames"] for task in ("propbank", "frames")]

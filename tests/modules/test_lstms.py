@@ -6,7 +6,9 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from fsrl_plugins.modules.int8 import has_int8
 from fsrl_plugins.modules.lstms import BiLstm, Pusher, StackLstm
+from fsrl_plugins.modules.packing import Packing
 from fsrl_plugins.modules.transition_parser.tree_lstm import TreeLstm
 from fsrl_plugins.trees import depths
 from tests.generators import random_heads
@@ -28,7 +30,8 @@ def test_a_ragged_batch_equals_pushing_one_item_at_a_time(lengths):
 
 
 def in_int8(module):
-    """On any processor, however slowly."""
+    if not has_int8():
+        pytest.skip("this processor has no quick int8")
     module = copy.deepcopy(module).eval()
     module.int8 = True
     return torch.no_grad()(module.forward), module
@@ -77,6 +80,8 @@ def test_padding_does_not_reach_a_bilstm():
     outputs = module(pad_sequence(rows, True, 9.0), numpy.array([5, 1, 3]))
     for output, row in zip(outputs, rows, strict=True):
         torch.testing.assert_close(output[: len(row)], bilstm(module, row))
+    packed = module.packed(torch.cat(rows), Packing(numpy.array([5, 1, 3]), outputs.device), "fp32")
+    torch.testing.assert_close(packed, torch.cat([bilstm(module, row) for row in rows]))
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,26 +1,33 @@
 import copy
 
+import numpy
 import pytest
 import torch
 from torch import nn
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
+from fsrl_plugins.modules import int8
+from fsrl_plugins.modules.attention import Attention
 from fsrl_plugins.modules.int8 import Int8Linear, restore_weights, shrink_weights, use_int8
 from fsrl_plugins.modules.one_pass.embedders import FrameEmbedder, rows_for
-from fsrl_plugins.modules.one_pass.mixer import MixerLayer, Packing
+from fsrl_plugins.modules.one_pass.mixer import MixerLayer
+from fsrl_plugins.modules.packing import Packing
+
+CPU = torch.device("cpu")
 
 
-def test_the_packed_layer_equals_torchs_on_each_row_alone():
+@pytest.mark.parametrize("training", [True, False])
+def test_the_packed_layer_equals_torchs_on_each_row_alone(training):
     layer = MixerLayer(8, heads=2, dropout=0)
     plain = nn.TransformerEncoderLayer(8, 2, 16, dropout=0, norm_first=True)
     plain.self_attn.in_proj_weight, plain.self_attn.in_proj_bias = layer.attend[1].parameters()
     plain.self_attn.out_proj = layer.merge[0]
     plain.linear1, plain.linear2 = layer.feed_forward[1], layer.feed_forward[3]
-    mask = torch.tensor([[1, 1, 0, 1, 0], [1, 1, 1, 1, 1], [0, 0, 1, 0, 0]], dtype=torch.bool)
-    packing, inputs = Packing.of(mask), torch.randn(3, 5, 8)
-    outputs = packing.pad(layer(packing.pack(inputs), packing.for_attention()))
-    for row, own in enumerate(mask):
-        torch.testing.assert_close(outputs[row, own], plain(inputs[row, own]))
+    words, roles = (Packing(numpy.array(each), CPU) for each in ([2, 9, 1], [1, 0, 20]))
+    inputs, rows = torch.randn(33, 8), torch.tensor([*words.rows, *roles.rows])
+    outputs = layer(inputs, Attention(layer.train(training), words, roles))
+    for row in range(3):
+        torch.testing.assert_close(outputs[rows == row], plain(inputs[rows == row]))
 
 
 def test_lexicon_vectors_are_computed_once_and_never_stale():
@@ -28,8 +35,8 @@ def test_lexicon_vectors_are_computed_once_and_never_stale():
     lexicon = Lexicon.of([FrameEntry("A", {"x": "Core"}), child])
     features = FrameEmbedder.features(lexicon)
     embedder = FrameEmbedder(lexicon, features, rows_for(features), 4)
-    assert embedder.role_ids.tolist() == [[0, -1], [1, 2]]
-    roles, ids = embedder.roles, torch.arange(3)
+    assert (embedder.first_roles.tolist(), embedder.role_counts.tolist()) == ([0, 1], [1, 2])
+    roles, ids = embedder.roles, numpy.arange(3)
     x, y, z = (set(row) for row in roles.features.tolist())
     assert len(x & y) > len(x & z) + 1
 
@@ -73,6 +80,16 @@ def test_int8_follows_new_weights_and_leaves_training_exact(layers):
         before = quick(inputs)
         quick.load_state_dict({name: -each for name, each in plain.state_dict().items()})
         torch.testing.assert_close(quick(inputs), -before)
+
+
+@pytest.mark.parametrize("library", ["onednn", "quantized"])
+@torch.no_grad()
+def test_without_torchs_private_operators_it_predicts_in_floats(monkeypatch, library):
+    monkeypatch.setattr(torch.ops, library, object())
+    monkeypatch.setattr(int8, "has_int8", int8.has_int8.__wrapped__)
+    plain, inputs = nn.Linear(256, 200).eval(), torch.randn(20, 256)
+    use_int8(same := copy.deepcopy(plain))
+    assert torch.equal(same(inputs), plain(inputs))
 
 
 def test_shrunk_weights_come_back_within_half_a_step():

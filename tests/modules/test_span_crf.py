@@ -7,6 +7,7 @@ from fsrl_plugins.modules.crf.span_crf import SpanCrf
 from fsrl_plugins.modules.crf.span_decoding import decode_likely_spans, decode_spans
 from fsrl_plugins.modules.crf.span_distributions import logcumsumexp
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
+from fsrl_plugins.modules.transfers import finish
 from tests.literal.crf import LiteralCrf, dense_message, list_spans, literal_mean_field
 
 
@@ -182,7 +183,9 @@ def test_likely_spans_equal_a_search_of_every_span(settings, threshold):
     words, roles = [5, 1, 3, 7] * 4, [3, 2, 4, 1] * 4
     encoded = batch(words, roles)
     distributions = [trained_looking(**settings)(encoded) for _ in range(2)]
-    decoded = decode_likely_spans(distributions, encoded.role_mask, threshold)
+    with torch.no_grad():
+        work = decode_likely_spans(distributions, encoded.role_mask, threshold)
+    decoded = finish(work).by_target(len(words))
     spans = torch.triu_indices(max(words), max(words)).T
     chances = [
         [each.log_prob((span + 1).expand(*encoded.role_mask.shape, 2)).exp() for span in spans]

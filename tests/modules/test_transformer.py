@@ -9,18 +9,33 @@ from fsrl_plugins.modules import attention
 from fsrl_plugins.modules import dropout as quick
 from fsrl_plugins.modules.hardware import autocast, has_bf16
 from fsrl_plugins.modules.transformer import Transformer
+from tests.encoders import ENCODERS, write_encoder
 from tests.support import TINY_BERT
 
 PIECES = torch.tensor([[2, 50, 60, 70, 3], [2, 80, 3, 0, 0]])
 
 
 def encode(transformer):
-    return transformer(transformer.embeddings(PIECES), PIECES > 0)[PIECES > 0]
+    return transformer.padded(transformer.embeddings(PIECES), PIECES > 0)[PIECES > 0]
 
 
-def test_it_equals_the_plain_model():
-    expected = AutoModel.from_pretrained(TINY_BERT)(PIECES, PIECES > 0).last_hidden_state
-    torch.testing.assert_close(encode(Transformer(TINY_BERT, "fp32").eval()), expected[PIECES > 0])
+@pytest.mark.parametrize("kind", ["bert", "electra", *ENCODERS])
+def test_it_equals_the_plain_model_and_orders_its_weights_alike(tmp_path, kind):
+    plain = AutoModel.from_pretrained(write_encoder(kind, tmp_path))
+    ours = Transformer(str(tmp_path), "fp32").eval()
+    pieces, mask = PIECES % 40 + 5, PIECES > 0
+    expected = plain(pieces, attention_mask=mask.long()).last_hidden_state
+    torch.testing.assert_close(ours.padded(ours.embeddings(pieces), mask)[mask], expected[mask])
+    # A checkpoint's optimiser knows the weights by their order.
+    names = [name for name, _ in plain.named_parameters() if "pooler" not in name]
+    assert [name for name, _ in ours.model.named_parameters()] == names
+
+
+def test_it_reads_type_ids_as_the_plain_model_does():
+    ours, types, mask = Transformer(TINY_BERT, "fp32").eval(), PIECES % 2, PIECES > 0
+    expected = AutoModel.from_pretrained(TINY_BERT)(PIECES, mask, types).last_hidden_state
+    found = ours.padded(ours.embeddings(PIECES), mask, types)
+    torch.testing.assert_close(found[mask], expected[mask])
 
 
 def test_training_attention_differs_only_by_its_dropout(monkeypatch):

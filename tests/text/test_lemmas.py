@@ -52,4 +52,6 @@ ALIASES = Aliases(Lexicon.of(FrameEntry(unit, {}, (), (unit,)) for unit in UNITS
     ],
 )
 def test_a_word_finds_its_role_sets(words, units):
-    assert [UNITS[role_set] for _, role_set, _ in ALIASES.look_up(words.split())[1]] == units
+    words = words.split()
+    _, matches = ALIASES.look_up(words, [len(words)] * len(words))
+    assert [UNITS[role_set] for role_set, _ in matches.rows] == units

@@ -1,5 +1,5 @@
+import numpy
 import pytest
-import torch
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
 from fsrl_plugins.modules.one_pass.choosers import matching_units
@@ -27,13 +27,18 @@ UNITS = LexicalUnits(Lexicon.of(FrameEntry(name, {}, (), (name,)) for name in NA
 )
 def test_candidates_need_no_lemma(words, names):
     words = words.split()
-    matches = torch.tensor(UNITS.look_up(words)[1], dtype=torch.long).view(1, -1, 4)
-    whole = Targets(torch.tensor([0]), torch.ones(1, len(words), dtype=torch.bool), None, None)
-    assert [NAMES[frame] for frame in matching_units(matches, whole)[1]] == names
+    _, matches = UNITS.look_up(words, [len(words)] * len(words))
+    whole = Targets(numpy.array([0]), numpy.ones((1, len(words)), bool), None, None)
+    found = matching_units(matches, whole, starts=numpy.array([0]))[1]
+    assert [NAMES[frame] for frame in found] == names
 
 
 @pytest.mark.parametrize(
     ("words", "steps"), [("gave it up", 0b10), ("hot spot", 0b1), ("hot little spot", 0)]
 )
 def test_only_a_verb_may_be_parted_from_the_rest_of_its_unit(words, steps):
-    assert UNITS.look_up(words.split())[0][0] % 2**REACH == steps
+    assert UNITS.look_up(words.split(), [3] * 3)[0][0] % 2**REACH == steps
+
+
+def test_no_unit_runs_on_into_the_next_sentence():
+    assert UNITS.look_up(["gave", "up"], stops=[1, 2])[0][0] % 2**REACH == 0

@@ -1,8 +1,15 @@
 import pytest
 import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.text.splitting import last_stop, split_sentences, split_words
+
+SPACY = spacy.blank("en").tokenizer
+EXCEPTIONS = sorted(
+    word + end for word in SPACY.rules for end in ("", ",", ".") if word.rstrip(".").isalpha()
+)
 
 
 @pytest.mark.parametrize(
@@ -68,3 +75,9 @@ def test_words_follow_the_models_language():
 )
 def test_the_last_stop(text, kept):
     assert last_stop(text, split_words(text)) == kept
+
+
+@given(st.from_regex(r"[A-Za-z]{1,6}[,.]?", fullmatch=True) | st.sampled_from(EXCEPTIONS))
+@settings(max_examples=1000)
+def test_plain_words_split_as_spacy_splits_them(run):
+    assert [run[start:end] for start, end in split_words(run)] == [t.text for t in SPACY(run)]

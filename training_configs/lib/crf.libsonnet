@@ -38,7 +38,7 @@ function(release, split='train', default_encoder='google-bert/bert-base-uncased'
       batch_sampler: { type: 'by_length', batch_size: 16, max_tokens: 2560, shuffle: true },
     },
     validation_data_loader+: {
-      batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 2560 },
+      batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 2560, follow_device: true },
     },
     trainer+: {
       num_epochs: 20,

@@ -19,7 +19,7 @@ function(default_encoder)
       batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 352, shuffle: true },
     },
     validation_data_loader+: {
-      batch_sampler: { type: 'by_length', batch_size: 128, max_tokens: 1024 },
+      batch_sampler: { type: 'by_length', batch_size: 128, max_tokens: 1024, follow_device: true },
     },
     trainer+: {
       num_epochs: 5,

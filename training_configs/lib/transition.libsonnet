@@ -111,7 +111,7 @@ function(train, dev) common.experiment {
     batch_sampler: { type: 'by_length', batch_size: 32, max_tokens: 512, shuffle: true },
   },
   validation_data_loader+: {
-    batch_sampler: { type: 'by_length', batch_size: 256, max_tokens: 3072 },
+    batch_sampler: { type: 'by_length', batch_size: 256, max_tokens: 3072, follow_device: true },
   },
   trainer+: {
     num_epochs: 20,

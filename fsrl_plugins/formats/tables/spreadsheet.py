@@ -27,15 +27,19 @@ _FORMULA = re.compile(
 )
 
 
-def csv_lines(records: Iterable[Record], keys: list[str], keys_vary: bool) -> Iterator[str]:
+def csv_lines(
+    records: Iterable[Record], keys: list[str], keys_vary: bool, first: int = 0
+) -> Iterator[str]:
     """
     The header, then the rows of each record: at least one, even for an error. The user's own
     `keys` get a column each. Where they vary, any others share the column `other_keys`.
+    A later part of the output, whose `first` record is not 0, has no header.
     """
     names = column_names(keys)
     header = ["record", *names.values(), *COLUMNS, *["other_keys"] * keys_vary, "error"]
-    yield _BYTE_ORDER_MARK + _line(header)
-    for number, record in enumerate(records):
+    if not first:
+        yield _BYTE_ORDER_MARK + _line(header)
+    for number, record in enumerate(records, first):
         if "frames" in record:
             shared = {name: record.get(key) for key, name in names.items()}
             shared["other_keys"] = {

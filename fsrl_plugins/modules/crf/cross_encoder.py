@@ -53,7 +53,7 @@ class CrossEncoder(FrameEncoder):
             self.markers((Marker.TARGET_START - pieces).clamp(min=0)),
             self.transformer.embeddings(pieces.clamp(min=0)),
         )
-        hidden = self.transformer(embedded, pieces != PADDING, type_ids.clamp(min=0))
+        hidden = self.transformer.padded(embedded, pieces != PADDING, type_ids.clamp(min=0))
 
         rows = torch.arange(len(hidden), device=hidden.device)[:, None, None]
         positions = pool_words(hidden, words)

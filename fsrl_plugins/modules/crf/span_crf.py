@@ -16,6 +16,7 @@ from fsrl_plugins.modules.crf.span_distributions import (
     SpanSoftmax,
 )
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
+from fsrl_plugins.modules.hardware import full_precision
 
 Factor = FactorTerms | CoverageTerms
 
@@ -100,7 +101,7 @@ class SpanCrf(nn.Module, FromParams):
             softmax = Pointers if self.pointers else SpanSoftmax
             start, end = unary.chunk(2, dim=-1)
             return softmax(start, end, encoded.position_mask)
-        with torch.autocast(unary.device.type, enabled=False):
+        with full_precision(unary.device):
             return self._mean_field(unary, factors, encoded.position_mask)
 
     def _unary_scores(self, starts: Tensor, ends: Tensor, queries: Tensor) -> Tensor:

@@ -26,7 +26,7 @@ class SpanDistribution(Protocol):
         """Some rows and columns of the table, each (batch, roles, k). Start > end is no span."""
 
     def marginals(self) -> Tensor:
-        """The chance of starting at each position, then of ending: (batch, roles, 2(1 + words))."""
+        """The probability of each start, then of each end: (batch, roles, 2(1 + words))."""
 
 
 class SpanSoftmax:
@@ -101,9 +101,11 @@ class Pointers:
 
 def logcumsumexp(scores: Tensor) -> Tensor:
     """Exact, but for sums of masked scores alone. On a CPU it is three times as fast as torch's."""
+    if not scores.is_cpu:
+        return scores.logcumsumexp(-1)
     best = scores.detach().amax(-1, keepdim=True)
     below = scores - best
-    if not scores.is_cpu or ((below < -_SPREAD) & (scores > MASKED)).any():
+    if ((below < -_SPREAD) & (scores > MASKED)).any():
         return scores.logcumsumexp(-1)
     return below.clamp(min=-_SPREAD).double().exp().cumsum(-1).log().to(scores.dtype) + best
 

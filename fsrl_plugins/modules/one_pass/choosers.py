@@ -1,11 +1,14 @@
 """Choose a target's frame, or a predicate's sense."""
 
+import numpy
 import torch
+from numpy import ndarray
 from torch import Tensor, nn
 
-from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.dropout import Dropout
 from fsrl_plugins.modules.one_pass.targets import Targets, bits_of
+from fsrl_plugins.modules.transfers import rows_at, send
+from fsrl_plugins.ragged import Tables
 from fsrl_plugins.text.aliases import MATCH_BITS
 from fsrl_plugins.text.lexical_units import IN_PART, MATCH_KINDS, REACH
 
@@ -22,31 +25,27 @@ class FrameChooser(nn.Module):
         self.bonus = nn.Linear(input_dim, MATCH_KINDS)
         nn.init.constant_(self.bonus.bias, 7.0)
 
-    def forward(self, vectors: Tensor, frames: Tensor, candidates: tuple[Tensor, ...]) -> Tensor:
+    def forward(self, vectors: Tensor, frames: Tensor, candidates: tuple[ndarray, ...]) -> Tensor:
         """`candidates` is from `matching_units`. Gives log-probabilities: (targets, frames)."""
-        scores = (self.target(vectors) @ frames.T).float() * (4 / frames.size(1) ** 0.5)
+        scores = (self.target(vectors) * (4 / frames.size(1) ** 0.5) @ frames.T).float()
         targets, frame, kinds = candidates
-        earned = self.bonus(vectors).float()[targets, kinds]
-        bonus = torch.zeros_like(scores).flatten()
-        bonus = bonus.scatter_reduce(0, targets * len(frames) + frame, earned, "amax")
+        earned = rows_at(self.bonus(vectors).float().flatten(), targets * MATCH_KINDS + kinds)
+        cells = send(targets * len(frames) + frame, scores.device)
+        bonus = torch.zeros_like(scores).flatten().scatter_reduce_(0, cells, earned, "amax")
         return (scores + bonus.view_as(scores)).log_softmax(-1)
 
 
-def matching_units(matches: Tensor, targets: Targets) -> tuple[Tensor, Tensor, Tensor]:
+def matching_units(matches: Tables, targets: Targets, starts: ndarray) -> tuple[ndarray, ...]:
     """
-    The target, frame and kind of each match. A unit matches a target of just its words, and in
-    part a longer one that holds it.
+    The target, frame and kind of each match, where `starts` has each row's first word. A unit
+    matches a target of just its words, and in part a longer one that holds it.
     """
-    firsts = matches[..., 0][targets.rows]
-    inside = targets.members.gather(1, firsts.clamp(min=0)) & (firsts != PADDING)
-    index, places = inside.nonzero(as_tuple=True)
-    first, joined, frames, kinds = matches[targets.rows[index], places].unbind(1)
-    following, size = targets.following(REACH), targets.members.sum(1)
-    same_rest = (bits_of(joined, REACH) == following[index]).all(1)
-    in_reach = size == 1 + following.sum(1)
-    whole = (first == targets.firsts[index]) & same_rest & in_reach[index]
+    owners, places = targets.members.nonzero()
+    member, _, rows = matches.of(starts[targets.rows[owners]] + places)
+    index, (joined, frames, kinds) = owners[member], rows.T
+    whole = (places[member] == targets.firsts[index]) & (joined == targets.following(REACH)[index])
     kept = whole | (joined == 0)
-    return index[kept], frames[kept], torch.where(whole, kinds, IN_PART)[kept]
+    return index[kept], frames[kept], numpy.where(whole, kinds, IN_PART)[kept]
 
 
 class SenseChooser(nn.Module):
@@ -62,9 +61,11 @@ class SenseChooser(nn.Module):
             nn.Linear(2 * hidden_dim, sum(self.sizes)),
         )
 
-    def forward(self, vectors: Tensor, predicates: Tensor, senses: Tensor, bits: Tensor) -> Tensor:
+    def forward(
+        self, vectors: Tensor, predicates: ndarray, senses: Tensor, bits: ndarray
+    ) -> Tensor:
         """The score of each candidate: one of the `predicates`, a sense's vector, and its match."""
-        queries = self.predicate(vectors).float().index_select(0, predicates)
+        queries = rows_at(self.predicate(vectors).float(), predicates)
         for_sense, for_match = queries.split(self.sizes, dim=1)
         fit = (for_sense * senses).sum(1) * (2 / senses.size(1) ** 0.5)
-        return fit + 2 * (for_match * bits_of(bits, MATCH_BITS)).sum(1)
+        return fit + 2 * (for_match * send(bits_of(bits, MATCH_BITS), fit.device)).sum(1)

@@ -9,8 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from fsrl_plugins.lexicon import FrameEntry, Lexicon
-from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.hardware import full_precision
 from fsrl_plugins.modules.one_pass.text_vectors import TEXT_DIM
+from fsrl_plugins.modules.transfers import send
+from fsrl_plugins.ragged import lengths_of, spread, starts_of
 
 _MOST_FEATURES = 16
 
@@ -32,9 +34,9 @@ class Described(nn.Module):
     ) -> None:
         super().__init__()
         ids = {name: row for row, name in enumerate(rows, start=1)}
+        kept = [own[:_MOST_FEATURES] for own in features]
         padded = numpy.zeros((len(features), _MOST_FEATURES), numpy.int64)
-        for row, own in zip(padded, features, strict=True):
-            row[: len(own)] = [ids.get(name, 0) for name in own[:_MOST_FEATURES]]
+        padded[spread(lengths_of(kept))] = [ids.get(name, 0) for own in kept for name in own]
         self.register_buffer("features", torch.from_numpy(padded), persistent=False)
         self.text_vectors = nn.Parameter(torch.zeros(len(features), texts * TEXT_DIM), False)
         # A feature that training never shows then adds nothing.
@@ -46,14 +48,15 @@ class Described(nn.Module):
         self._table: Optional[Tensor] = None
         self.register_load_state_dict_post_hook(Described._forget)
 
-    def forward(self, ids: Tensor | slice) -> Tensor:
+    def forward(self, ids: Optional[numpy.ndarray] = None) -> Tensor:
+        """The vectors of some things, or of all."""
+        which = slice(None) if ids is None else send(ids, self.features.device)
         if self.training:
-            return self._embed(ids)
+            return self._embed(which)
         if self._table is None or self._table.device != self.features.device:
-            in_fp32 = torch.autocast(self.features.device.type, enabled=False)
-            with torch.inference_mode(False), torch.no_grad(), in_fp32:
+            with torch.inference_mode(False), torch.no_grad(), full_precision(self.features.device):
                 self._table = self._embed(slice(None))
-        return self._table[ids]
+        return self._table if isinstance(which, slice) else self._table.index_select(0, which)
 
     def train(self, mode: bool = True) -> "Described":
         if mode:
@@ -80,16 +83,12 @@ class FrameEmbedder(nn.Module):
     name. A frame shares them with its ancestors.
     """
 
-    role_ids: Tensor
-
     def __init__(self, lexicon: Lexicon, features: Features, rows: Rows, dim: int) -> None:
         super().__init__()
         self.frames = Described(features["frames"], rows["frames"], texts=3, dim=dim)
         self.roles = Described(features["roles"], rows["roles"], texts=2, dim=dim)
-        sizes = torch.tensor([len(entry.roles) for entry in lexicon.values()]).unsqueeze(1)
-        places = torch.arange(max(int(sizes.max()), 1))
-        ids = torch.where(places < sizes, sizes.cumsum(0) - sizes + places, PADDING)
-        self.register_buffer("role_ids", ids, persistent=False)
+        self.role_counts = lengths_of(entry.roles for entry in lexicon.values())
+        self.first_roles = starts_of(self.role_counts)
 
     @staticmethod
     def things(lexicon: Lexicon) -> dict[str, list[Hashable]]:

@@ -1,14 +1,17 @@
 """Finds the words that evoke frames."""
 
-import torch
+import numpy
+from numpy import ndarray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.dropout import Dropout
-from fsrl_plugins.modules.one_pass.sentence_encoder import Words
-from fsrl_plugins.modules.one_pass.targets import Targets, bits_of
+from fsrl_plugins.modules.one_pass.targets import Targets, Words, bits_of
+from fsrl_plugins.modules.transfers import Steps, rows_at, send
 from fsrl_plugins.text.lexical_units import REACH
+
+_STEPS = numpy.arange(REACH)
 
 
 class TargetFinder(nn.Module):
@@ -31,48 +34,42 @@ class TargetFinder(nn.Module):
         self.joins = nn.Linear(hidden_dim // 4, 1)
         nn.init.constant_(self.joins.bias, -4.0)
 
-    def loss(self, words: Words, hints: Tensor, taught: Tensor, gold: Targets) -> Tensor:
-        """`taught` (batch, words) marks the words that are known to start a target, or not to."""
-        hidden = self._hidden(words, hints)
-        starts = torch.zeros_like(words.mask)
-        starts[gold.rows, gold.firsts] = True
-        joins, in_reach = self._joins(hidden, hints, words.mask, gold.rows, gold.firsts)
-        return _loss(self.start(hidden)[..., 0], starts, taught) + _loss(
-            joins, gold.following(REACH), in_reach
-        )
+    def forward(self, words: Words, hints: ndarray) -> tuple[Tensor, Tensor]:
+        """The logits of each word's being a start, (words,), and of its joins, (words, REACH)."""
+        device, bits = words.packing.device, bits_of(hints, self.hints.in_features)
+        hinted = self.hints(send(3 * bits, device).to(words.vectors))
+        hidden = self.dropout((self.word(words.vectors) + hinted).relu())
+        later = nn.functional.pad(self.later(hidden), (0, 0, 0, REACH))[1:].unfold(0, REACH, 1)
+        steps = rows_at(self.steps.weight, (2 * _STEPS + bits[:, :REACH]).ravel())
+        pairs = steps.view(len(hints), REACH, -1) + later.mT + self.first(hidden).unsqueeze(1)
+        return self.start(hidden)[:, 0].float(), self.joins(pairs.relu())[..., 0].float()
 
-    def find(self, words: Words, hints: Tensor, asked: Tensor, threshold: float) -> Targets:
+    def loss(self, words: Words, hints: ndarray, taught: ndarray, gold: Targets) -> Tensor:
+        """`taught` marks the words that are known to start a target, or not to."""
+        starts, joins = self(words, hints)
+        firsts = words.packing.starts[gold.rows] + gold.firsts
+        is_start = numpy.zeros(len(hints), bool)
+        is_start[firsts] = True
+        later = gold.firsts[:, None] + 1 + _STEPS
+        taken = numpy.take_along_axis(numpy.pad(gold.members, [(0, 0), (0, REACH)]), later, 1)
+        in_reach = later < words.packing.lengths[gold.rows, None]
+        return _loss(starts, is_start, taught) + _loss(rows_at(joins, firsts), taken, in_reach)
+
+    def find(
+        self, words: Words, hints: ndarray, asked: ndarray, threshold: float
+    ) -> Steps[Targets]:
         """The targets that start at an `asked` word, in order."""
-        hidden = self._hidden(words, hints)
-        probabilities = self.start(hidden)[..., 0].float().sigmoid()
-        rows, firsts = (asked & (probabilities > threshold)).nonzero(as_tuple=True)
-        joins, in_reach = self._joins(hidden, hints, words.mask, rows, firsts)
-        taken = nn.functional.pad((joins > 0) & in_reach, (1, 0), value=True)
-        places = firsts.unsqueeze(1) + torch.arange(1 + REACH, device=rows.device)
-        members = taken.new_zeros(len(rows), hints.size(1) + REACH).scatter_(1, places, taken)
-        unnamed = torch.full_like(rows, PADDING)
-        return Targets(rows, members[:, :-REACH], unnamed, probabilities[rows, firsts])
-
-    def _hidden(self, words: Words, hints: Tensor) -> Tensor:
-        bits = bits_of(hints, self.hints.in_features).to(words.vectors)
-        return self.dropout((self.word(words.vectors) + self.hints(3 * bits)).relu())
-
-    def _joins(
-        self, hidden: Tensor, hints: Tensor, mask: Tensor, rows: Tensor, firsts: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Logits, and which of them are for real words: both (targets, REACH)."""
-        steps = torch.arange(REACH, device=hidden.device)
-        later = firsts.unsqueeze(1) + 1 + steps
-        in_reach = later < mask.sum(1)[rows].unsqueeze(1)
-        pairs = (
-            self.first(hidden[rows, firsts]).unsqueeze(1)
-            + self.later(hidden)[rows.unsqueeze(1), later * in_reach]
-            + self.steps(2 * steps + bits_of(hints[rows, firsts], REACH))
-        )
-        return self.joins(pairs.relu())[..., 0], in_reach
+        starts, joins = self(words, hints)
+        probabilities, joined = yield starts.sigmoid(), joins > 0
+        (found,), packing = (asked & (probabilities > threshold)).nonzero(), words.packing
+        rows, firsts, index = packing.rows[found], packing.places[found], numpy.arange(len(found))
+        later = firsts[:, None] + 1 + _STEPS
+        target, step = (joined[found] & (later < packing.lengths[rows, None])).nonzero()
+        members = numpy.zeros((len(found), packing.width), bool)
+        members[index, firsts] = members[target, later[target, step]] = True
+        return Targets(rows, members, numpy.full_like(rows, PADDING), probabilities[found])
 
 
-def _loss(logits: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
-    return binary_cross_entropy_with_logits(
-        logits.float(), labels.float(), mask.float(), reduction="sum"
-    )
+def _loss(logits: Tensor, labels: ndarray, mask: ndarray) -> Tensor:
+    wanted, weights = (send(each, logits.device).float() for each in (labels, mask))
+    return binary_cross_entropy_with_logits(logits, wanted, weights, reduction="sum")

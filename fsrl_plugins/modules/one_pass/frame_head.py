@@ -1,8 +1,11 @@
 import json
+from collections.abc import Sequence
 from typing import Optional
 
+import numpy
 import torch
 from allennlp.common import Lazy
+from numpy import ndarray
 from torch import Tensor, nn
 
 from fsrl_plugins import format_1
@@ -10,17 +13,21 @@ from fsrl_plugins.annotations import Task
 from fsrl_plugins.assets import ROWS, Assets
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.crf.span_crf import SpanCrf
-from fsrl_plugins.modules.crf.span_decoding import RoleSpan, decode_likely_spans
+from fsrl_plugins.modules.crf.span_decoding import (
+    RoleSpans,
+    decode_likely_spans,
+)
 from fsrl_plugins.modules.crf.span_distributions import SpanDistribution
 from fsrl_plugins.modules.frame_encoder import EncodedTargets
-from fsrl_plugins.modules.hardware import autocast
+from fsrl_plugins.modules.int8 import autocast_unless_int8
 from fsrl_plugins.modules.one_pass.choosers import FrameChooser, matching_units
 from fsrl_plugins.modules.one_pass.embedders import FrameEmbedder, rows_for
 from fsrl_plugins.modules.one_pass.finder import TargetFinder
 from fsrl_plugins.modules.one_pass.head import TaskHead, Thresholds
-from fsrl_plugins.modules.one_pass.sentence_encoder import Words
 from fsrl_plugins.modules.one_pass.target_encoder import Roles, TargetEncoder
-from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
+from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs, Words
+from fsrl_plugins.modules.packing import Packing
+from fsrl_plugins.modules.transfers import Steps, send
 from fsrl_plugins.text.lexical_units import HINT_BITS
 
 
@@ -82,7 +89,7 @@ class FrameHead(TaskHead):
         # A checkpoint's optimiser knows the weights by their order, so new modules go last.
         self.embedder = FrameEmbedder(self.lexicon, features, rows, hidden_dim)
         self.target_encoder = TargetEncoder(
-            input_dim, hidden_dim, hidden_dim, layers, heads, dropout
+            input_dim, hidden_dim, hidden_dim, layers, heads, dropout, precision
         )
         self.finder = TargetFinder(input_dim, hidden_dim, HINT_BITS, dropout)
         self.chooser = FrameChooser(input_dim, hidden_dim, dropout)
@@ -91,55 +98,51 @@ class FrameHead(TaskHead):
             self.crfs.append(SpanCrf(hidden_dim, hidden_dim=hidden_dim // 4, iterations=0))
 
     def frame_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
-        return -self._frame_scores(words, inputs, gold).gather(1, gold.frames[:, None]).sum()
+        frames = send(gold.frames[:, None], words.packing.device)
+        return -self._frame_scores(words, inputs, gold).gather(1, frames).sum()
 
     def best_frames(
         self, words: Words, inputs: TaskInputs, targets: Targets
-    ) -> tuple[Tensor, Tensor]:
+    ) -> Steps[Sequence[ndarray]]:
         log_probs, frames = self._frame_scores(words, inputs, targets).max(-1)
-        return frames, log_probs.exp()
+        return (yield frames, log_probs.exp())
 
     def role_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
         distributions, role_mask = self._distributions(words, gold)
-        arguments = inputs.gold_arguments()
-        target, role, rank, *_ = (kept := arguments[arguments[:, 2] < len(self.crfs)]).unbind(1)
-        # Shape: (targets, roles, spans, 2). Word i is at position i + 1, and (0, 0) is no span.
-        wanted = target.new_zeros(*role_mask.shape, len(self.crfs), 2)
-        wanted[target, role, rank] = torch.where(kept[:, 3:] == PADDING, PADDING, kept[:, 3:] + 1)
-        known = role_mask & inputs.has_labels.unsqueeze(1)
-        losses = [
-            -(distribution.log_prob(own.clamp(min=0)) * (known & (own[..., 0] != PADDING))).sum()
-            for distribution, own in zip(distributions, wanted.unbind(2), strict=True)
-        ]
-        return torch.stack(losses).sum()
+        kept = inputs.arguments[inputs.arguments[:, 2] < len(self.crfs)]
+        (target, role, rank), edges = kept[:, :3].T, kept[:, 3:]
+        # Shape: (spans, targets, roles, 2). Word i is at position i + 1, and (0, 0) is no span.
+        spans = numpy.zeros((len(self.crfs), *role_mask.shape, 2), numpy.int64)
+        spans[rank, target, role] = numpy.where(edges == PADDING, PADDING, edges + 1)
+        is_known = (spans[..., 0] != PADDING) & inputs.has_labels[:, None]
+        wanted, known = (send(each, role_mask.device) for each in (spans.clip(0), is_known))
+        log_probs = [each.log_prob(own) for each, own in zip(distributions, wanted, strict=True)]
+        return -(torch.stack(log_probs) * (known & role_mask)).sum()
 
-    def decode_roles(self, words: Words, targets: Targets) -> list[list[RoleSpan]]:
+    def decode_roles(self, words: Words, targets: Targets) -> Steps[RoleSpans]:
         return decode_likely_spans(*self._distributions(words, targets), self.thresholds.role)
 
-    def order_for_roles(self, targets: Targets) -> Tensor:
-        return (self.embedder.role_ids[targets.frames] != PADDING).sum(1).argsort(stable=True)
+    def order_for_roles(self, targets: Targets) -> ndarray:
+        return self.embedder.role_counts[targets.frames].argsort(kind="stable")
 
     def _frame_scores(self, words: Words, inputs: TaskInputs, targets: Targets) -> Tensor:
-        frames, candidates = (
-            self.embedder.frames(slice(None)),
-            matching_units(inputs.matches, targets),
-        )
-        return self.chooser(targets.vectors(words.vectors), frames, candidates)
+        candidates = matching_units(inputs.matches, targets, words.packing.starts)
+        return self.chooser(targets.vectors(words), self.embedder.frames(), candidates)
 
     def _distributions(
         self, words: Words, targets: Targets
     ) -> tuple[list[SpanDistribution], Tensor]:
-        ids = self.embedder.role_ids[targets.frames]
-        ids = ids[:, : max(int((ids != PADDING).sum(1).max()), 1)]
-        role_mask, word_mask = ids != PADDING, words.mask[targets.rows]
-        with autocast(ids.device, self.precision):
-            roles = Roles(self.embedder.roles(ids[role_mask]), role_mask)
+        roles = Packing(self.embedder.role_counts[targets.frames], words.packing.device)
+        ids = self.embedder.first_roles[targets.frames][roles.rows] + roles.places
+        with autocast_unless_int8(self, roles.device, self.precision):
             frames = self.embedder.frames(targets.frames)
-            positions, queries = self.target_encoder(words, targets, frames, roles)
-            encoded = EncodedTargets(
-                nn.functional.pad(positions, (0, 0, 1, 0)),
-                nn.functional.pad(word_mask, (1, 0), value=True),
-                queries,
-                role_mask,
+            (positions, own), (queries, _) = self.target_encoder(
+                words, targets, frames, Roles(self.embedder.roles(ids), roles)
             )
-            return [crf(encoded) for crf in self.crfs], role_mask
+            encoded = EncodedTargets(
+                nn.functional.pad(own.pad(positions), (0, 0, 1, 0)),
+                nn.functional.pad(own.mask, (1, 0), value=True),
+                roles.pad(queries if len(ids) else positions),  # A frame may have no role.
+                roles.mask,
+            )
+            return [crf(encoded) for crf in self.crfs], roles.mask

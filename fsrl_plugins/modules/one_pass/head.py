@@ -1,38 +1,38 @@
 """What the heads that find targets, frames and roles share."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, Optional
 
+import numpy
 import torch
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
+from numpy import ndarray
 from torch import Tensor, nn
 
 from fsrl_plugins.annotations import Task
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.modules import PADDING
-from fsrl_plugins.modules.crf.span_decoding import RoleSpan
+from fsrl_plugins.modules.crf.span_decoding import RoleSpans
+from fsrl_plugins.modules.hardware import batch_scale
 from fsrl_plugins.modules.one_pass.embedders import FrameEmbedder, RoleSetEmbedder
 from fsrl_plugins.modules.one_pass.finder import TargetFinder
-from fsrl_plugins.modules.one_pass.sentence_encoder import Words
 from fsrl_plugins.modules.one_pass.target_encoder import TargetEncoder
-from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
+from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs, Words
 from fsrl_plugins.modules.one_pass.text_vectors import fill_in, mean_embeddings
+from fsrl_plugins.modules.transfers import Steps, together
 from fsrl_plugins.text.wordpieces import Wordpieces
 
-# So many targets, or (target, word) pairs, are worked on at a time, which bounds memory.
+# A CPU works on so many targets, or (target, word) pairs, at a time. That bounds memory.
 _AT_A_TIME = 4096
 
 
 class Parsed(NamedTuple):
-    """One target of a row of the batch. Words count from the start of the row."""
+    """Some targets of a batch. The words of a span count from the start of its target's row."""
 
-    row: int
-    words: list[int]
-    frame: int
-    probability: float
-    spans: list[RoleSpan]
+    targets: Targets
+    spans: RoleSpans
 
 
 class Thresholds(NamedTuple):
@@ -74,67 +74,59 @@ class TaskHead(nn.Module, FromParams):
 
     def best_frames(
         self, words: Words, inputs: TaskInputs, targets: Targets
-    ) -> tuple[Tensor, Tensor]:
+    ) -> Steps[Sequence[ndarray]]:
         """The id and the probability of each one's likeliest frame."""
         raise NotImplementedError
 
-    def decode_roles(self, words: Words, targets: Targets) -> list[list[RoleSpan]]:
+    def decode_roles(self, words: Words, targets: Targets) -> Steps[RoleSpans]:
         raise NotImplementedError
 
-    def order_for_roles(self, targets: Targets) -> Tensor:
+    def order_for_roles(self, targets: Targets) -> ndarray:
         """An order in which neighbours need little padding."""
-        return torch.arange(len(targets.rows), device=targets.rows.device)
+        return numpy.arange(len(targets.rows))
 
     def loss(self, words: Words, inputs: TaskInputs) -> Tensor:
         assert inputs.taught is not None
-        gold = Targets.given(inputs)
-        loss = 0.5 * self.finder.loss(words, inputs.hints, inputs.taught == 1, gold)
+        gold = inputs.given
+        loss = 0.5 * self.finder.loss(words, inputs.hints, inputs.taught, gold)
         if not len(gold.rows):
             return loss
         loss = loss + 0.5 * self.frame_loss(words, inputs, gold)
         return (loss + self.role_loss(words, inputs, gold)) / len(gold.rows)
 
-    def parse_found(self, words: Words, inputs: TaskInputs) -> list[Parsed]:
+    def parse_found(self, words: Words, inputs: TaskInputs) -> Steps[list[Parsed]]:
         """The targets that start at an asked word and have a likely frame, in order."""
-        if not (asked := inputs.asked == 1).any():
+        if not inputs.asked.any():
             return []
-        found = self.finder.find(words, inputs.hints, asked, self.thresholds.target)
-        return self.parse(words, inputs, found, self.thresholds.frame)
+        threshold = self.thresholds.target
+        found = yield from self.finder.find(words, inputs.hints, inputs.asked, threshold)
+        return (yield from self.parse(words, inputs, found, self.thresholds.frame))
 
     def parse(
         self, words: Words, inputs: TaskInputs, targets: Targets, floor: float = -1.0
-    ) -> list[Parsed]:
+    ) -> Steps[list[Parsed]]:
         """Leaves out a target whose frame has no probability above `floor`."""
-        return [
-            parsed
-            for start in range(0, len(targets.rows), _AT_A_TIME)
-            for some in [targets.some(slice(start, start + _AT_A_TIME))]
-            for parsed in self._with_roles(words, self._named(words, inputs, some, floor))
-        ]
+        parts, most = [], _AT_A_TIME * batch_scale(words.packing.device)
+        for start in range(0, len(targets.rows), most):
+            some = targets.some(slice(start, start + most))
+            if (is_open := some.frames == PADDING).any():
+                frames, probabilities = yield from self.best_frames(words, inputs, some)
+                probabilities = numpy.where(is_open, probabilities, 1)
+                some = some._replace(
+                    frames=numpy.where(is_open, frames, some.frames),
+                    probabilities=some.probabilities * probabilities,
+                ).some(probabilities > floor)
+            if len(some.rows):
+                parts.append(Parsed(some, (yield from self._roles(words, some, most))))
+        return parts
 
-    def _named(self, words: Words, inputs: TaskInputs, targets: Targets, floor: float) -> Targets:
-        frames, probabilities = self.best_frames(words, inputs, targets)
-        is_open = targets.frames == PADDING
-        probabilities = torch.where(is_open, probabilities, 1.0)
-        return targets._replace(
-            frames=torch.where(is_open, frames, targets.frames),
-            probabilities=targets.probabilities * probabilities,
-        ).some(probabilities > floor)
-
-    def _with_roles(self, words: Words, targets: Targets) -> Iterator[Parsed]:
-        if not len(targets.rows):
-            return
+    def _roles(self, words: Words, targets: Targets, most_pairs: int) -> Steps[RoleSpans]:
         order = self.order_for_roles(targets)
-        groups = order.split(max(_AT_A_TIME // words.mask.size(1), 1))
-        spans = [own for group in groups for own in self.decode_roles(words, targets.some(group))]
-        members: list[list[int]] = [[] for _ in spans]
-        for target, word in targets.members.nonzero().tolist():
-            members[target].append(word)
-        columns = (targets.rows, targets.frames, targets.probabilities, order.argsort())
-        for own, row, frame, probability, place in zip(
-            members, *(column.tolist() for column in columns), strict=True
-        ):
-            yield Parsed(row, own, frame, probability, spans[place])
+        count = min(-(-len(order) * words.packing.width // most_pairs), len(order))
+        groups = numpy.array_split(order, count)
+        found = yield from together(*(self.decode_roles(words, targets.some(g)) for g in groups))
+        parts = (own._replace(targets=g[own.targets]) for own, g in zip(found, groups, strict=True))
+        return RoleSpans(*map(numpy.concatenate, zip(*parts, strict=True)))
 
     @torch.no_grad()
     def read_texts(self, wordpieces: Wordpieces, embeddings: Tensor, assets: Assets) -> None:

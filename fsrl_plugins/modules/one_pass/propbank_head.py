@@ -1,23 +1,26 @@
 import json
+from collections.abc import Sequence
 from typing import Optional
 
+import numpy
 import torch
+from numpy import ndarray
 from torch import Tensor
 
 from fsrl_plugins.annotations import Task
 from fsrl_plugins.assets import ROWS, Assets
 from fsrl_plugins.modules import PADDING
-from fsrl_plugins.modules.crf.span_decoding import RoleSpan
+from fsrl_plugins.modules.crf.span_decoding import RoleSpans
 from fsrl_plugins.modules.crf.span_distributions import MASKED
-from fsrl_plugins.modules.hardware import autocast
+from fsrl_plugins.modules.int8 import autocast_unless_int8
 from fsrl_plugins.modules.one_pass.choosers import SenseChooser
 from fsrl_plugins.modules.one_pass.embedders import RoleSetEmbedder, rows_for
 from fsrl_plugins.modules.one_pass.finder import TargetFinder
 from fsrl_plugins.modules.one_pass.head import TaskHead, Thresholds
-from fsrl_plugins.modules.one_pass.sentence_encoder import Words
 from fsrl_plugins.modules.one_pass.span_labeler import SpanLabeler
 from fsrl_plugins.modules.one_pass.target_encoder import TargetEncoder
-from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs
+from fsrl_plugins.modules.one_pass.targets import Targets, TaskInputs, Words
+from fsrl_plugins.modules.transfers import Steps, rows_at, send
 from fsrl_plugins.propbank_roles import USUAL_DESCRIPTIONS
 from fsrl_plugins.text.aliases import MATCH_BITS
 from fsrl_plugins.text.lexical_units import REACH
@@ -69,14 +72,12 @@ class PropBankHead(TaskHead):
         assets = Assets(serialization_dir)
         self.lexicon, self.labels = assets.lexicon(self.task, role_sets), assets.propbank_labels()
         self.unlisted = len(self.lexicon)
-        self._repeatable = {
-            i for i, role in enumerate(self.labels) if role not in USUAL_DESCRIPTIONS
-        }
+        self._repeatable = numpy.array([role not in USUAL_DESCRIPTIONS for role in self.labels])
         features = RoleSetEmbedder.features(self.lexicon)
         rows = assets.parsed(ROWS[self.task], lambda: json.dumps(rows_for(features)))
         self.embedder = RoleSetEmbedder(features, rows, role_set_dim)
         self.target_encoder = TargetEncoder(
-            input_dim, role_set_dim, hidden_dim, layers, heads, dropout
+            input_dim, role_set_dim, hidden_dim, layers, heads, dropout, precision
         )
         self.finder = TargetFinder(input_dim, hidden_dim, REACH + MATCH_BITS, dropout)
         self.chooser = SenseChooser(input_dim, hidden_dim, role_set_dim, dropout)
@@ -84,48 +85,49 @@ class PropBankHead(TaskHead):
 
     def frame_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
         role_sets, log_probs = self._senses(words, inputs, gold)
-        return -log_probs[role_sets == gold.frames.unsqueeze(1)].sum()
+        right = numpy.flatnonzero(role_sets == gold.frames[:, None])
+        return -rows_at(log_probs.flatten(), right).sum()
 
     def best_frames(
         self, words: Words, inputs: TaskInputs, targets: Targets
-    ) -> tuple[Tensor, Tensor]:
+    ) -> Steps[Sequence[ndarray]]:
         role_sets, log_probs = self._senses(words, inputs, targets)
-        best, places = log_probs.max(1, keepdim=True)
-        return role_sets.gather(1, places)[:, 0], best[:, 0].exp()
+        probabilities, places = yield log_probs.exp().max(1)
+        return role_sets[numpy.arange(len(places)), places], probabilities
 
     def role_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
         if self.training:
-            hidden = torch.rand(len(gold.rows), device=gold.rows.device) < _HIDDEN_ROLE_SETS
-            gold = gold._replace(frames=gold.frames.masked_fill(hidden, self.unlisted))
-        arguments = inputs.gold_arguments()[:, [0, 1, 3, 4]]
-        outside = arguments[:, 2] == PADDING
-        taught = inputs.has_labels.index_fill(0, arguments[outside, 0], False)
-        with autocast(taught.device, self.precision):
+            hidden = torch.rand(len(gold.rows)).numpy() < _HIDDEN_ROLE_SETS
+            gold = gold._replace(frames=numpy.where(hidden, self.unlisted, gold.frames))
+        arguments = inputs.arguments[:, [0, 1, 3, 4]]
+        outside, taught = arguments[:, 2] == PADDING, inputs.has_labels.copy()
+        taught[arguments[outside, 0]] = False
+        with autocast_unless_int8(self, words.packing.device, self.precision):
             return self.labeler.loss(*self._encode(words, gold), taught, arguments[~outside])
 
-    def decode_roles(self, words: Words, targets: Targets) -> list[list[RoleSpan]]:
-        with autocast(targets.rows.device, self.precision):
+    def decode_roles(self, words: Words, targets: Targets) -> Steps[RoleSpans]:
+        with autocast_unless_int8(self, words.packing.device, self.precision):
             encoded = self._encode(words, targets)
             return self.labeler.decode(*encoded, self.thresholds.role, self._repeatable)
 
-    def _encode(self, words: Words, targets: Targets) -> tuple[Tensor, Tensor]:
-        (vectors,) = self.target_encoder(words, targets, self.embedder.role_sets(targets.frames))
-        return vectors, words.mask[targets.rows] & ~targets.members
+    def _encode(self, words: Words, targets: Targets) -> tuple[Tensor, ndarray]:
+        role_sets = self.embedder.role_sets(targets.frames)
+        ((vectors, own),) = self.target_encoder(words, targets, role_sets)
+        is_word = numpy.arange(own.width) < own.lengths[:, None]
+        return own.pad(vectors), is_word & ~targets.members[:, : own.width]
 
-    def _senses(self, words: Words, inputs: TaskInputs, targets: Targets) -> tuple[Tensor, Tensor]:
+    def _senses(self, words: Words, inputs: TaskInputs, targets: Targets) -> tuple[ndarray, Tensor]:
         """
-        The candidates of each target and their log-probabilities, both (targets, 1 + matches).
-        The first is `unlisted`, which is for a word with no other.
+        The candidates of each target and their log-probabilities, both (targets, candidates).
+        A word with no candidate has `unlisted`.
         """
-        is_own = inputs.matches[..., 0][targets.rows] == targets.firsts.unsqueeze(1)
-        index, places = is_own.nonzero(as_tuple=True)
-        _, own, bits = inputs.matches[targets.rows[index], places].unbind(1)
-        fits = self.chooser(
-            targets.vectors(words.vectors), index, self.embedder.role_sets(own), bits
-        )
-        scores = fits.new_full((len(is_own), 1 + is_own.size(1)), MASKED)
-        role_sets = torch.full_like(scores, PADDING, dtype=torch.long)
-        scores[index, places + 1], role_sets[index, places + 1] = fits, own
-        is_unlisted = ~is_own.any(1)
-        scores[is_unlisted, 0], role_sets[is_unlisted, 0] = 0, self.unlisted
-        return role_sets, scores.log_softmax(1)
+        firsts = words.packing.starts[targets.rows] + targets.firsts
+        index, places, rows = inputs.matches.of(firsts)
+        role_sets = numpy.full((len(firsts), places.max(initial=0) + 1), PADDING)
+        role_sets[:, 0] = self.unlisted
+        role_sets[index, places] = own = rows[:, 0].copy()
+        fits = self.chooser(targets.vectors(words), index, self.embedder.role_sets(own), rows[:, 1])
+        masked = numpy.where(role_sets == PADDING, MASKED, 0).astype(numpy.float32).ravel()
+        cells = send(index * role_sets.shape[1] + places, fits.device)
+        scores = send(masked, fits.device).index_add(0, cells, fits)
+        return role_sets, scores.view(role_sets.shape).log_softmax(1)

@@ -6,27 +6,36 @@ from typing import NamedTuple, Optional
 
 import torch
 from allennlp.common import FromParams
+from numpy import ndarray
 from torch import Tensor, nn
 
 from fsrl_plugins.annotations import Task
-from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.dropout import Dropout
-from fsrl_plugins.modules.transformer import Transformer, pool_words
+from fsrl_plugins.modules.one_pass.targets import Words
+from fsrl_plugins.modules.packing import Packing
+from fsrl_plugins.modules.transfers import rows_at, send
+from fsrl_plugins.modules.transformer import Transformer
 from fsrl_plugins.text.shapes import SHAPES
 
 
-class Words(NamedTuple):
-    vectors: Tensor  # Shape: (batch, words, dim)
-    mask: Tensor  # Shape: (batch, words)
+class Pieces(NamedTuple):
+    """The pieces and words of a batch's rows, end to end."""
+
+    ids: ndarray  # Shape: (pieces,)
+    lengths: ndarray  # Shape: (rows,)
+    owners: ndarray  # Shape: (pieces,). Each one's word. A special piece has the nearest.
+    edges: ndarray  # Shape: (2, words). Each one's first and last piece.
+    shapes: ndarray  # Shape: (words,)
+    word_counts: ndarray  # Shape: (rows,)
 
 
 class Encoding(NamedTuple):
     """What the shared layers make of a batch."""
 
-    hidden: Tensor  # Shape: (batch, pieces, dim)
-    piece_mask: Tensor  # Shape: (batch, pieces)
-    edges: Tensor  # Shape: (batch, words, 2). Each one's first and last piece.
-    shapes: Tensor  # Shape: (batch, words)
+    hidden: Tensor  # Shape: (pieces, dim)
+    inputs: Pieces
+    pieces: Packing
+    words: Packing
 
 
 class _Branch(nn.Module):
@@ -77,23 +86,25 @@ class SentenceEncoder(nn.Module, FromParams):
     def get_output_dim(self) -> int:
         return self.transformer.get_output_dim()
 
-    def forward(self, pieces: Tensor, words: Tensor, shapes: Tensor) -> Encoding:
-        mask = pieces != PADDING
-        hidden = self.transformer(self.transformer.embeddings(pieces.clamp(min=0)), mask)
-        return Encoding(hidden, mask, words, shapes.clamp(min=0))
+    def forward(self, inputs: Pieces) -> Encoding:
+        embeddings = self.transformer.embeddings
+        device = embeddings.weight.device
+        pieces, words = Packing(inputs.lengths, device), Packing(inputs.word_counts, device)
+        hidden = self.transformer(embeddings(send(inputs.ids, device)), pieces)
+        return Encoding(hidden, inputs, pieces, words)
 
     def words(self, encoding: Encoding, task: Optional[Task] = None) -> Words:
         """A vector for each word, from the task's own layers or else from the shared ones."""
-        hidden, piece_mask, edges, shapes = encoding
+        hidden, inputs, pieces, words = encoding
         branch = _SHARED if task is None else self.branches[task.value]
         if isinstance(branch.piece_shapes, nn.Embedding):
-            hidden = hidden + branch.piece_shapes(_by_piece(shapes, edges, hidden.size(1)))
+            hidden = hidden + rows_at(branch.piece_shapes.weight, inputs.shapes[inputs.owners])
         if isinstance(branch.transformer, nn.ModuleDict) and branch.transformer:
-            hidden = self.transformer.run_top(branch.transformer, hidden, piece_mask)
-        vectors = pool_words(hidden, edges)
+            hidden = self.transformer.run_top(branch.transformer, hidden, pieces)
+        vectors = rows_at(hidden, inputs.edges[0]).lerp(rows_at(hidden, inputs.edges[1]), 0.5)
         if isinstance(branch.word_shapes, nn.Embedding):
-            vectors = vectors + branch.word_shapes(shapes)
-        return Words(self.dropout(vectors), edges[..., 0] != PADDING)
+            vectors = vectors + rows_at(branch.word_shapes.weight, inputs.shapes)
+        return Words(self.dropout(vectors), words)
 
 
 _SHARED = _Branch(nn.ModuleDict(), 0, shapes=False)
@@ -101,10 +112,3 @@ _SHARED = _Branch(nn.ModuleDict(), 0, shapes=False)
 
 def _zeros(dim: int) -> nn.Embedding:
     return nn.Embedding.from_pretrained(torch.zeros(SHAPES, dim), freeze=False)
-
-
-def _by_piece(values: Tensor, edges: Tensor, pieces: int) -> Tensor:
-    """Each piece gets its word's value, and a special piece that of the nearest word."""
-    starts = values.new_zeros(len(values), pieces)
-    starts.scatter_add_(1, edges[..., 0].clamp(min=0), (edges[..., 0] != PADDING).long())
-    return values.gather(1, (starts.cumsum(1) - 1).clamp(min=0))

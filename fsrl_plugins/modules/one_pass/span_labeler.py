@@ -1,13 +1,17 @@
 """Finds any number of arguments, and labels each from one small set."""
 
-from collections.abc import Container
 from typing import NamedTuple
 
+import numpy
 import torch
+from numpy import ndarray
 from torch import Tensor, nn
 
-from fsrl_plugins.modules.crf.span_decoding import RoleSpan, take_likeliest
+from fsrl_plugins.modules.crf.span_decoding import RoleSpans, likeliest, take_likeliest
 from fsrl_plugins.modules.crf.span_distributions import MASKED
+from fsrl_plugins.modules.one_pass.targets import means
+from fsrl_plugins.modules.transfers import Steps, rows_at, send
+from fsrl_plugins.ragged import spread
 
 _PAIR_DIM = 64
 _WIDEST = 32
@@ -58,43 +62,53 @@ class SpanLabeler(nn.Module):
         by_end = torch.cat([no_end.unsqueeze(2), scores.mT], dim=2).log_softmax(2)
         return SpanScores(by_start[..., 1:], by_end[..., 1:].mT, by_start[..., 0], by_end[..., 0])
 
-    def loss(self, vectors: Tensor, free: Tensor, taught: Tensor, gold: Tensor) -> Tensor:
+    def loss(self, vectors: Tensor, free: ndarray, taught: ndarray, gold: ndarray) -> Tensor:
         """
         Each row of `gold` is a target, a label, and a first and last word. `taught` (targets,)
         marks those whose arguments are all there. A span that holds its target teaches nothing.
         """
-        scores = self(vectors, free)
-        target, _, first, last = gold.unbind(1)
-        starts_none = (free & taught.unsqueeze(1)).float()
-        ends_none = starts_none.clone()
-        starts_none[target, first] = ends_none[target, last] = 0
-        spans = scores.by_start[target, first, last] + scores.by_end[target, first, last]
-        none = (scores.starts_none * starts_none).sum() + (scores.ends_none * ends_none).sum()
-        labels = self._labels(vectors, target, first, last).gather(1, gold[:, 1:2])
-        return -0.5 * (spans[spans > MASKED / 2].sum() + none) - labels.sum()
+        scores = self(vectors, send(free, vectors.device))
+        target, label, first, last = gold.T.copy()
+        is_none = numpy.stack([free & taught[:, None]] * 2)
+        is_none[0, target, first] = is_none[1, target, last] = False
+        none = torch.stack([scores.starts_none, scores.ends_none]) * send(is_none, vectors.device)
+        spans = _at(scores.by_start + scores.by_end, target, first, last)
+        labels = self._labels(vectors, target, first, last)
+        right = labels.gather(1, send(label[:, None], vectors.device))
+        return -0.5 * ((spans * (spans > MASKED / 2)).sum() + none.sum()) - right.sum()
 
     def decode(
-        self, vectors: Tensor, free: Tensor, threshold: float, repeatable: Container[int]
-    ) -> list[list[RoleSpan]]:
+        self, vectors: Tensor, free: ndarray, threshold: float, repeatable: ndarray
+    ) -> Steps[RoleSpans]:
         """The labelled spans above `threshold`, from the likeliest down and without overlap."""
-        scores = self(vectors, free)
+        scores = self(vectors, send(free, vectors.device))
         spans = (scores.by_start.exp() + scores.by_end.exp()) / 2
-        target, first, last = (spans > threshold).nonzero(as_tuple=True)
-        labels = self._labels(vectors, target, first, last).exp()
-        labelled = labels * spans[target, first, last].unsqueeze(1)
-        index, label = (labelled > threshold).nonzero(as_tuple=True)
-        candidates = torch.stack([target[index], label, first[index], last[index]], dim=1)
-        return take_likeliest(candidates, labelled[index, label], len(free), False, repeatable)
+        return self._label_likely(vectors, spans, threshold, repeatable)
 
-    def _labels(self, vectors: Tensor, target: Tensor, first: Tensor, last: Tensor) -> Tensor:
+    def _label_likely(
+        self, vectors: Tensor, spans: Tensor, threshold: float, repeatable: ndarray
+    ) -> Steps[RoleSpans]:
+        (is_likely,) = yield [spans > threshold]
+        target, first, last = numpy.unravel_index(numpy.flatnonzero(is_likely), is_likely.shape)
+        labels = self._labels(vectors, target, first, last).exp()
+        probabilities, roles = yield likeliest(
+            labels * _at(spans, target, first, last).unsqueeze(1), threshold
+        )
+        index, _ = where = (probabilities > threshold).nonzero()
+        candidates = RoleSpans(
+            target[index], roles[where], first[index], last[index], probabilities[where]
+        )
+        return take_likeliest(candidates, False, repeatable)
+
+    def _labels(self, vectors: Tensor, target: ndarray, first: ndarray, last: ndarray) -> Tensor:
         """Log-probabilities, from each span's first word, its last, and the mean of all."""
         flat, offsets = vectors.flatten(0, 1), target * vectors.size(1)
-        sizes = last - first + 1
-        span = torch.repeat_interleave(sizes)
-        steps = torch.arange(len(span), device=span.device) - (sizes.cumsum(0) - sizes)[span]
-        inside = flat.index_select(0, (offsets + first)[span] + steps).float()
-        means = (
-            inside.new_zeros(len(sizes), flat.size(1)).index_add(0, span, inside) / sizes[:, None]
-        )
-        edges = [flat.index_select(0, offsets + edge).float() for edge in (first, last)]
-        return self.label(torch.cat([*edges, means], dim=1)).float().log_softmax(1)
+        span, steps = spread(last - first + 1)
+        inside = rows_at(flat, (offsets + first)[span] + steps).float()
+        edges = [rows_at(flat, offsets + edge).float() for edge in (first, last)]
+        features = torch.cat([*edges, means(inside, span, len(target))], dim=1)
+        return self.label(features).float().log_softmax(1)
+
+
+def _at(table: Tensor, *index: ndarray) -> Tensor:
+    return rows_at(table.flatten(), numpy.ravel_multi_index(index, table.shape))

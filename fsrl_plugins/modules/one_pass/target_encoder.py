@@ -2,21 +2,25 @@
 
 from typing import NamedTuple, Optional
 
+import numpy
 import torch
+from numpy import ndarray
 from torch import Tensor, nn
 
+from fsrl_plugins.modules.attention import Attention
 from fsrl_plugins.modules.dropout import Dropout
 from fsrl_plugins.modules.lstms import BiLstm
-from fsrl_plugins.modules.one_pass.mixer import MixerLayer, Packing
-from fsrl_plugins.modules.one_pass.sentence_encoder import Words
-from fsrl_plugins.modules.one_pass.targets import Targets
+from fsrl_plugins.modules.one_pass.mixer import MixerLayer
+from fsrl_plugins.modules.one_pass.targets import Targets, Words
+from fsrl_plugins.modules.packing import Packing
+from fsrl_plugins.modules.transfers import rows_at, send
 
 _FARTHEST = 24
 
 
 class Roles(NamedTuple):
     vectors: Tensor  # Shape: (roles of all targets, dim)
-    mask: Tensor  # Shape: (targets, roles)
+    packing: Packing
 
 
 class TargetEncoder(nn.Module):
@@ -26,9 +30,17 @@ class TargetEncoder(nn.Module):
     """
 
     def __init__(
-        self, input_dim: int, frame_dim: int, dim: int, layers: int, heads: int, dropout: float
+        self,
+        input_dim: int,
+        frame_dim: int,
+        dim: int,
+        layers: int,
+        heads: int,
+        dropout: float,
+        precision: str,
     ) -> None:
         super().__init__()
+        self.precision = precision
         self.dropout = Dropout(dropout)
         self.word = nn.Linear(input_dim, 2 * dim)
         self.target = nn.Linear(input_dim + frame_dim, 3 * dim)
@@ -42,36 +54,39 @@ class TargetEncoder(nn.Module):
 
     def forward(
         self, words: Words, targets: Targets, frames: Tensor, roles: Optional[Roles] = None
-    ) -> list[Tensor]:
-        """`frames` has each target's vector. Gives (targets, words, dim), and so for any roles."""
-        mask = words.mask[targets.rows]
+    ) -> list[Words]:
+        """`frames` has each target's vector. Gives a row of words for each, then of any roles."""
+        own = Packing(words.packing.lengths[targets.rows], words.packing.device)
         gate, for_words, for_roles = self.target(
-            torch.cat([targets.vectors(words.vectors), 0.5 * frames], dim=1)
+            torch.cat([targets.vectors(words), 0.5 * frames], dim=1)
         ).chunk(3, dim=1)
-        plain, gated = self.word(words.vectors).index_select(0, targets.rows).chunk(2, dim=2)
-        inputs = torch.addcmul(plain + for_words.unsqueeze(1), gated, gate.unsqueeze(1))
+        # The targets of one sentence share the work on its words.
+        needed, copies = numpy.unique(
+            words.packing.starts[targets.rows][own.rows] + own.places, return_inverse=True
+        )
+        plain, gated = self.word(rows_at(words.vectors, needed)).chunk(2, dim=1)
+        copy, target = send(copies, own.device), send(own.rows, own.device)
         # Under autocast, the casts keep all that follows in half the bytes.
-        distances = self.distances.weight.to(inputs.dtype)
-        inputs = self.word_norm(inputs + nn.functional.embedding(_distances(targets), distances))
-        inputs = inputs.to(plain.dtype)
-        inputs = inputs + 3 * self.lstm(inputs, mask.sum(1).cpu().numpy())
+        inputs = rows_at(self.distances.weight.to(plain.dtype), _distances(targets, own))
+        inputs.add_(plain.index_select(0, copy)).add_(for_words.index_select(0, target))
+        inputs.addcmul_(gated.index_select(0, copy), gate.index_select(0, target))
+        inputs = self.word_norm(inputs).to(plain.dtype)
+        tokens, parts = inputs.add(self.lstm.packed(inputs, own, self.precision), alpha=3), [own]
 
-        parts = [Packing.of(mask)]
-        tokens = parts[0].pack(inputs)
         if roles is not None:
-            parts.append(Packing.of(roles.mask))
-            joining = roles.vectors.to(plain.dtype) + for_roles.index_select(0, parts[1].rows)
+            parts.append(roles.packing)
+            joining = roles.vectors.to(plain.dtype) + rows_at(for_roles, roles.packing.rows)
             tokens = torch.cat([tokens, joining])
-        packing, tokens = Packing.for_attention(*parts), self.dropout(tokens)
+        attention, tokens = Attention(self, *parts), self.dropout(tokens)
         for layer in self.layers:
-            tokens = layer(tokens, packing)
-        shares = self.norm(tokens).split([len(part.rows) for part in parts])
-        return list(map(Packing.pad, parts, shares))
+            tokens = layer(tokens, attention)
+        return list(map(Words, self.norm(tokens).split([len(part.rows) for part in parts]), parts))
 
 
-def _distances(targets: Targets) -> Tensor:
-    places = torch.arange(targets.members.size(1), device=targets.rows.device)
-    signed = places - targets.firsts.unsqueeze(1) - (targets.members.cumsum(1) - 1).clamp(min=0)
-    return torch.where(
-        targets.members, 2 * _FARTHEST + 1, signed.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
-    )
+def _distances(targets: Targets, own: Packing) -> ndarray:
+    """Each word's distance from its target, whose own later words take no room."""
+    is_member = targets.members[own.rows, own.places]
+    so_far = is_member.cumsum()
+    passed = so_far - (so_far - is_member)[own.starts][own.rows]
+    signed = own.places - targets.firsts[own.rows] - numpy.maximum(passed - 1, 0)
+    return numpy.where(is_member, 2 * _FARTHEST + 1, signed.clip(-_FARTHEST, _FARTHEST) + _FARTHEST)

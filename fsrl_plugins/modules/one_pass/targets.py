@@ -1,86 +1,75 @@
-"""The targets of a batch, and what the reader says of them."""
+"""The targets of a batch, and what the reader says of them, in arrays on the host."""
 
 from typing import NamedTuple, Optional
 
-import torch
+import numpy
+from numpy import ndarray
 from torch import Tensor
 
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.packing import Packing
+from fsrl_plugins.modules.transfers import rows_at, send
+from fsrl_plugins.ragged import Tables
 
 
-class TaskInputs(NamedTuple):
-    """What the reader gives a head. A window numbers its own targets from 0."""
-
-    hints: Tensor  # Shape: (batch, words). Bits, from the lexicon.
-    matches: Tensor  # Shape: (batch, matches, ...). The lexicon's candidates, by their first word.
-    asked: Tensor  # Shape: (batch, words). 1 where a target is to be found.
-    targets: Tensor  # Shape: (batch, targets, 2). Each given one's frame, and 1 if it has labels.
-    members: Tensor  # Shape: (batch, members, 2). A target and one of its words.
-    taught: Optional[Tensor] = None  # Shape: (batch, words). 1 where all targets are labelled.
-    arguments: Optional[Tensor] = None  # Shape: (batch, arguments, 5). See `gold_arguments`.
-
-    @property
-    def is_target(self) -> Tensor:
-        return self.targets[..., 1] != PADDING
-
-    @property
-    def has_labels(self) -> Tensor:
-        """Whether the roles of each given target are known."""
-        return self.targets[self.is_target][:, 1] == 1
-
-    def gold_arguments(self) -> Tensor:
-        """
-        A row for each: its target, its role, how many spans of that role come before it, and its
-        first and last word. Those are `PADDING` for a span outside the window.
-        """
-        assert self.arguments is not None
-        return self.renumbered(self.arguments)
-
-    def renumbered(self, table: Tensor) -> Tensor:
-        """The rows of a table whose first column is a target, which is now one of the batch."""
-        counts = self.is_target.sum(1)
-        rows, places = (table[..., 0] != PADDING).nonzero(as_tuple=True)
-        flat = table[rows, places]
-        flat[:, 0] += (counts.cumsum(0) - counts)[rows]
-        return flat
+class Words(NamedTuple):
+    vectors: Tensor  # Shape: (words, dim). Those of all the batch's rows, end to end.
+    packing: Packing
 
 
 class Targets(NamedTuple):
-    rows: Tensor  # Shape: (targets,)
-    members: Tensor  # Shape: (targets, words). True at the target's words.
-    frames: Tensor  # Shape: (targets,). `PADDING` where it is yet to be chosen.
-    probabilities: Tensor  # Shape: (targets,)
-
-    @classmethod
-    def given(cls, inputs: TaskInputs) -> "Targets":
-        rows, places = inputs.is_target.nonzero(as_tuple=True)
-        members = rows.new_zeros(len(rows), inputs.hints.size(1), dtype=torch.bool)
-        members[inputs.renumbered(inputs.members).unbind(1)] = True
-        sure = torch.ones(len(rows), device=rows.device)
-        return cls(rows, members, inputs.targets[rows, places, 0], sure)
+    rows: ndarray  # Shape: (targets,)
+    members: ndarray  # Shape: (targets, words of a row). True at the target's words.
+    frames: ndarray  # Shape: (targets,). `PADDING` where it is yet to be chosen.
+    probabilities: ndarray  # Shape: (targets,)
 
     @property
-    def firsts(self) -> Tensor:
-        return self.members.byte().argmax(1)
+    def firsts(self) -> ndarray:
+        return self.members.argmax(1)
 
-    def some(self, which: Tensor | slice) -> "Targets":
+    def some(self, which: ndarray | slice) -> "Targets":
         return Targets(*(column[which] for column in self))
 
     def unnamed(self) -> "Targets":
-        return self._replace(frames=torch.full_like(self.frames, PADDING))
+        return self._replace(frames=numpy.full_like(self.frames, PADDING))
 
-    def vectors(self, words: Tensor) -> Tensor:
+    def vectors(self, words: Words) -> Tensor:
         """The mean of each one's words."""
-        index, places = self.members.nonzero(as_tuple=True)
-        own = words.flatten(0, 1).index_select(0, self.rows[index] * words.size(1) + places)
-        sums = words.new_zeros(len(self.rows), words.size(2)).index_add(0, index, own)
-        return sums / self.members.sum(1, keepdim=True)
+        index, places = self.members.nonzero()
+        own = rows_at(words.vectors, words.packing.starts[self.rows[index]] + places)
+        return means(own, index, len(self.rows))
 
-    def following(self, reach: int) -> Tensor:
-        """Whether each one takes in each of the words after its first: (targets, reach)."""
-        later = self.firsts.unsqueeze(1) + 1 + torch.arange(reach, device=self.rows.device)
-        return torch.nn.functional.pad(self.members, (0, reach)).gather(1, later)
+    def following(self, reach: int) -> ndarray:
+        """A bit for each of the `reach` words after its first that it takes in; -1 for more."""
+        index, places = self.members.nonzero()
+        steps = (places - self.firsts[index]).clip(max=reach + 1)
+        bits = numpy.bincount(index, (1 << steps) >> 1, len(self.rows)).astype(numpy.int64)
+        return numpy.where(bits >> reach, -1, bits)
 
 
-def bits_of(numbers: Tensor, count: int) -> Tensor:
-    return (numbers.unsqueeze(-1) >> torch.arange(count, device=numbers.device)) & 1
+class TaskInputs(NamedTuple):
+    """What the reader gives a head."""
+
+    hints: ndarray  # Shape: (words,). Bits, from the lexicon.
+    matches: Tables  # The lexicon's candidates for each word.
+    asked: ndarray  # Shape: (words,). Whether a target that starts there is to be found.
+    given: Targets
+    has_labels: ndarray  # Shape: (targets,). Whether the roles of each given one are known.
+    taught: Optional[ndarray]  # Shape: (words,). True where all targets are labelled.
+    # A row for each: its target, its role, how many spans of that role come before it, and its
+    # first and last word in the row. Those are `PADDING` for a span outside the window.
+    arguments: ndarray
+
+
+def means(vectors: Tensor, groups: ndarray, count: int) -> Tensor:
+    """The mean of the `vectors` of each of `count` groups."""
+    sizes = numpy.bincount(groups, minlength=count).astype(numpy.float32)
+    sums = vectors.new_zeros(count, vectors.size(1))
+    sums = sums.index_add(0, send(groups, vectors.device), vectors)
+    return sums / send(sizes[:, None], vectors.device)
+
+
+def bits_of(numbers: ndarray, count: int) -> ndarray:
+    """The lowest `count` of each one's bits, from the lowest up."""
+    octets = numbers.astype("<u4")[:, None].view(numpy.uint8)
+    return numpy.unpackbits(octets, axis=1, count=count, bitorder="little")

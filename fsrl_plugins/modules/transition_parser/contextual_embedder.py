@@ -29,7 +29,7 @@ class ContextualEmbedder(TokenEmbedder):
         used = pieces[..., 0] != PADDING
         windows = pieces[used]
         embedded = self.transformer.embeddings(windows.clamp(min=0))
-        encoded = self.transformer(embedded, windows != PADDING)
+        encoded = self.transformer.padded(embedded, windows != PADDING)
         # A sentence's windows are next to each other among those that are used.
         counts = used.sum(1)
         return pool_words(encoded, words, starts=counts.cumsum(0) - counts)
