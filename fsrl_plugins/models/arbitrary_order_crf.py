@@ -32,9 +32,9 @@ class ArbitraryOrderCrf(SrlModel):
     encoder : `FrameEncoder`
         Gives vectors for the words and the roles.
     crf : `SpanCrf`, optional
-        Its defaults are the paper's.
+        Its defaults are theirs.
     allow_overlap : `bool`, optional (default = `False`)
-        Whether two roles of a target may share a word, as in the paper's Eq. 10.
+        Whether two roles of a target may share a word, as in their Eq. 10.
     initializer : `InitializerApplicator`, optional
     """
 

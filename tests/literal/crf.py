@@ -1,4 +1,4 @@
-"""The CRF as the paper writes it, on a `SpanCrf`'s weights: every span is listed and scored."""
+"""The CRF as Ai and Tu write it, on a `SpanCrf`'s weights: every span is listed and scored."""
 
 import itertools
 import string

@@ -11,16 +11,16 @@ from fsrl_plugins.metrics.significance import (
 )
 
 
-def counts(chance, size, skill):
+def counts(rng, size, skill):
     gold = numpy.arange(size) % 4 + 1
-    correct = chance.binomial(gold, skill)
-    return numpy.stack([correct, correct + chance.integers(2, size=size), gold], axis=1)
+    correct = rng.binomial(gold, skill)
+    return numpy.stack([correct, correct + rng.integers(2, size=size), gold], axis=1)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_p_value_equals_a_count_of_every_swap(seed):
-    chance = numpy.random.default_rng(seed)
-    a, b = counts(chance, 8, 0.9), counts(chance, 8, 0.6)
+    rng = numpy.random.default_rng(seed)
+    a, b = counts(rng, 8, 0.9), counts(rng, 8, 0.6)
 
     def difference(swaps):
         swaps = numpy.array(swaps)[:, None]
@@ -33,16 +33,16 @@ def test_the_p_value_equals_a_count_of_every_swap(seed):
 
 
 def test_the_interval_holds_the_difference_and_leaves_out_zero_when_it_is_clear():
-    chance = numpy.random.default_rng(0)
-    a, b = counts(chance, 300, 0.9), counts(chance, 300, 0.7)
+    rng = numpy.random.default_rng(0)
+    a, b = counts(rng, 300, 0.9), counts(rng, 300, 0.7)
     low, high = paired_test(a, b, 500, 0.95, 0)["confidence_interval"]
     assert 0 < low < f1_of(a.sum(0)) - f1_of(b.sum(0)) < high
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_violation_ratio_equals_the_integral(seed):
-    chance = numpy.random.default_rng(seed)
-    a, b = chance.normal(size=4), chance.normal(size=7)
+    rng = numpy.random.default_rng(seed)
+    a, b = rng.normal(size=4), rng.normal(size=7)
     points = (numpy.arange(28_000) + 0.5) / 28_000
     gap = numpy.subtract(*(numpy.quantile(x, points, method="inverted_cdf") for x in (a, b)))
     assert violation_ratio(a, b) == pytest.approx((gap[gap < 0] ** 2).sum() / (gap**2).sum())

@@ -106,9 +106,9 @@ def test_only_the_full_factor_learns_a_three_way_parity(iterations, learns):
         optimizer.zero_grad()
         (-crf(encoded).log_prob(gold).mean()).backward()
         optimizer.step()
-    chances = crf(encoded).log_prob(gold).exp()
-    assert chances[:, :2].min() > 0.9
-    assert chances[:, 2].min() > 0.9 if learns else chances[:, 2].min() <= 0.5
+    probabilities = crf(encoded).log_prob(gold).exp()
+    assert probabilities[:, :2].min() > 0.9
+    assert probabilities[:, 2].min() > 0.9 if learns else probabilities[:, 2].min() <= 0.5
 
 
 @pytest.mark.parametrize("spread", [0.1, 10.0])
@@ -187,22 +187,22 @@ def test_likely_spans_equal_a_search_of_every_span(settings, threshold):
         work = decode_likely_spans(distributions, encoded.role_mask, threshold)
     decoded = finish(work).by_target(len(words))
     spans = torch.triu_indices(max(words), max(words)).T
-    chances = [
+    probabilities = [
         [each.log_prob((span + 1).expand(*encoded.role_mask.shape, 2)).exp() for span in spans]
         for each in distributions
     ]
     for row, found in enumerate(decoded):
         candidates = [
-            (chances[rank][index][row, role].item(), rank, role, first, last)
+            (probabilities[rank][index][row, role].item(), rank, role, first, last)
             for rank in range(2)
             for role in range(roles[row])
             for index, (first, last) in enumerate(spans.tolist())
         ]
         wanted, taken = [], set()
-        for chance, rank, role, first, last in sorted(candidates, reverse=True):
+        for probability, rank, role, first, last in sorted(candidates, reverse=True):
             needs = {(rank, role), *range(first, last + 1)}
-            if chance > threshold and not needs & taken:
-                wanted.append((role, first, last, pytest.approx(chance)))
+            if probability > threshold and not needs & taken:
+                wanted.append((role, first, last, pytest.approx(probability)))
                 taken |= needs
         assert found == wanted
     assert any(decoded)

@@ -49,7 +49,7 @@ def signalled(folder, number, is_time, delay, *flags):
 
 
 def test_twenty_kills_end_with_the_weights_of_a_run_left_alone(tmp_path):
-    alone, folder, chance = tmp_path / "alone", tmp_path / "killed", random.Random(0)
+    alone, folder, rng = tmp_path / "alone", tmp_path / "killed", random.Random(0)
     assert run(alone).error is None
     for kill in range(20):
         before = set(folder.glob(".*.partial"))
@@ -58,7 +58,7 @@ def test_twenty_kills_end_with_the_weights_of_a_run_left_alone(tmp_path):
             return set(folder.glob(".*.th.*.partial")) - before
 
         # Every other kill aims at a checkpoint that is half written.
-        delay = chance.uniform(0, 0.15) if kill % 2 else 0
+        delay = rng.uniform(0, 0.15) if kill % 2 else 0
         flags = ["--recover"] if kill else []
         assert signalled(folder, signal.SIGKILL, is_writing, delay, *flags) == -signal.SIGKILL
     assert run(folder, "--recover").error is None

@@ -1,4 +1,4 @@
-// Ai and Tu's arbitrary-order CRF, with the paper's settings.
+// Ai and Tu's arbitrary-order CRF, with their settings.
 local common = import 'common.libsonnet';
 local framenet = import 'framenet.libsonnet';
 

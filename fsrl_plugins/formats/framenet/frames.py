@@ -13,7 +13,7 @@ _EXAMPLE = re.compile(r"<ex>.*?</ex>", re.DOTALL)
 _MENTION = re.compile(r"<fen>(.*?)</fen>", re.DOTALL)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 # The other relations say in what order frames happen, or are notes to the reader.
-_TAKING_AFTER = {"Inheritance", "Using", "Subframe", "Perspective_on", "Causative_of"}
+_INHERITING = {"Inheritance", "Using", "Subframe", "Perspective_on", "Causative_of"}
 
 _Parents = dict[str, dict[str, list[tuple[str, str]]]]
 
@@ -32,7 +32,7 @@ def _read_parents(release: Release) -> _Parents:
         return parents
     for kind in parse(file, "frameRelations").iterchildren("{*}frameRelationType"):
         for frames in kind.iterchildren("{*}frameRelation"):
-            if kind.get("name") not in _TAKING_AFTER:
+            if kind.get("name") not in _INHERITING:
                 break
             own = parents.setdefault(attribute(frames, "subFrameName", file), {})
             for roles in frames.iterchildren("{*}FERelation"):

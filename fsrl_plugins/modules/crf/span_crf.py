@@ -1,4 +1,4 @@
-"""The arbitrary-order CRF of Ai and Tu (2024). Equation numbers are the paper's."""
+"""The arbitrary-order CRF of Ai and Tu (2024). Equation numbers are theirs."""
 
 import math
 
@@ -30,15 +30,15 @@ class SpanCrf(nn.Module, FromParams):
     input_dim : `int`
         The size of the encoder's vectors. The model supplies it.
     hidden_dim : `int`, optional (default = `768`)
-        The paper's d.
+        Ai and Tu's d.
     rank : `int`, optional (default = `512`)
         R, the rank of the full factor, or 0 for none.
     iterations : `int`, optional (default = `3`)
         T, the steps of mean field. 0 gives the first-order model, with neither factor.
     temperature : `float`, optional (default = `1.0`)
-        The paper's tau.
+        Their tau.
     step_size : `float`, optional (default = `1.0`)
-        The paper's alpha.
+        Their alpha.
     mlps : `bool`, optional (default = `True`)
         Whether the encoder's vectors pass through the feed-forward layers of Eq. 4 and 6.
     zero_null : `bool`, optional (default = `True`)
