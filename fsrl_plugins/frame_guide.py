@@ -76,7 +76,11 @@ def _described(
         "task": task.value,
         "definition": readable(" ".join(phrase.text for phrase in phrases)) or None,
         "roles": [
-            {"role": role, "core_type": core_type, "definition": _tidy(meanings.get(role, ""))}
+            {
+                "role": role,
+                "core_type": core_type,
+                "definition": readable(meanings.get(role, "")) or None,
+            }
             for role, core_type in entry.roles.items()
         ],
         "lexical_units": list(entry.lexical_units),

@@ -112,7 +112,10 @@ def _gelu(inputs: Tensor) -> Tensor:
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:
     """With no time spent on a random start."""
-    return nn.Linear(inputs, outputs, device="meta").to_empty(device="cpu")
+    layer = nn.Linear(inputs, outputs, device="meta")
+    empty = {"weight": torch.empty(outputs, inputs), "bias": torch.empty(outputs)}
+    layer.load_state_dict(empty, assign=True)
+    return layer
 
 
 def _embedding(rows: int, dim: int, padding: Optional[int] = None) -> nn.Embedding:

@@ -55,7 +55,8 @@ def _matches(
     """A word or phrase in lower case, a rank that puts verbs first, and a frame that lists it."""
     index = Aliases(lexicon) if task is Task.PROPBANK else LexicalUnits(lexicon)
     for passage in passages:
-        words = [word.lower() for word in passage.tokens]
+        if not (words := [word.lower() for word in passage.tokens]):
+            continue
         _, matches = index.look_up(words, [len(words)] * len(words))
         for first, row in zip(spread(matches.lengths)[0], matches.rows.tolist(), strict=True):
             later, number, kind = (0, row[0], 0) if task is Task.PROPBANK else row

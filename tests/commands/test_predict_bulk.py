@@ -31,9 +31,9 @@ sys.addaudithook(audit)
 # The first worker to write a line is killed.
 KILL_ONCE = """
 import os, pathlib, signal
-from fsrl_plugins.formats import jsonl
+from fsrl_plugins.predictors import file_predictions
 
-mark, dump_line = pathlib.Path(__file__).with_name("killed"), jsonl.dump_line
+mark, dump_line = pathlib.Path(__file__).with_name("killed"), file_predictions.dump_line
 
 def dump_or_die(record):
     if not mark.exists():
@@ -41,7 +41,7 @@ def dump_or_die(record):
         os.kill(os.getpid(), signal.SIGKILL)
     return dump_line(record)
 
-jsonl.dump_line = dump_or_die
+file_predictions.dump_line = dump_or_die
 """
 
 
