@@ -18,7 +18,7 @@ def main() -> None:
     as_trained = list(parser.label_documents(inputs))
     report("As trained", f1_of(as_trained, gold), "F1")
     for factor in ("full_factor", "coverage_factor"):
-        with patch(f"fsrl_plugins.modules.{factor}.product_of_others", torch.ones_like):
+        with patch(f"fsrl_plugins.modules.crf.{factor}.product_of_others", torch.ones_like):
             alone = list(parser.label_documents(inputs))
         report(f"With no other roles in the {factor}", f1_of(alone, gold), "F1")
         report("Arguments that this changes", 100 - f1_of(alone, [*flatten(as_trained)]), "%")

@@ -1,19 +1,38 @@
 import re
 
 import pytest
+from allennlp.common import Params
 
-from benchmarks.tables.page import PAGE, rebuilt
+from benchmarks.tables.experiments import TABLES
+from benchmarks.tables.page import rebuilt
+from benchmarks.tables.runs import record_of
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def test_the_tables_are_those_of_the_recorded_runs():
-    assert rebuilt(PAGE.read_text()) == PAGE.read_text()
+    manual = "".join(page.read_text() for page in PAGES)
+    assert rebuilt(manual) == manual
+    assert sorted(re.findall(r"<!-- table: (\w+)", manual)) == sorted(TABLES)
+
+
+@pytest.mark.parametrize("run", TABLES["crf"].runs, ids=lambda run: run.name)
+def test_the_crfs_configs_are_those_of_its_records(run):
+    def settings(config):
+        trainer = {
+            key: value
+            for key, value in config["trainer"].items()
+            if key not in ("callbacks", "checkpointer", "no_grad")
+        }
+        return config["model"], config["data_loader"], config["train_data_path"], trainer
+
+    config = Params.from_file(ROOT / f"training_configs/{run.config}.jsonnet").as_dict(quiet=True)
+    assert settings(config) == settings(record_of(run.name)["config"])
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/python.md", "docs/tables.md", "docs/look_up.md"]
+    "name", ["README.md", *(f"docs/{page}.md" for page in ("python", "tables", "look_up", "spacy"))]
 )
 def test_the_python_examples_run(name, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)), {})

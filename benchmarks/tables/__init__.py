@@ -1,1 +1,1 @@
-"""The experiments behind the tables of docs/results.md."""
+"""The experiments behind the tables of the manual."""

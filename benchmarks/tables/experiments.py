@@ -8,6 +8,7 @@ DATA = os.environ.get("FSRL_DATA") or "data"
 
 class Run(NamedTuple):
     name: str
+    # One with no config, unless it is `shipped`, is only read from its record.
     config: str
     # One with no label or data is only a step to a later one.
     label: str = ""
@@ -41,11 +42,6 @@ SEQUOIA = _splits(
 )
 EWT = _splits(DATA + "/propbank/ewt.{split}.gold_conll")
 HIGH_ORDER = "transition_high_order"
-# Training only these saves two fifths of an epoch's time.
-TOP_FOUR_LAYERS = {
-    "trainer.no_grad": ["transformer.model.embeddings", "encoder.layer.[0-7][.]"],
-    "trainer.optimizer.parameter_groups": [[["transformer"], {"lr": 1e-4}]],
-}
 SEEDS = ("random_seed", "numpy_seed", "pytorch_seed")
 FAST_GATES = {
     "trainer.optimizer.parameter_groups": [
@@ -62,12 +58,19 @@ NO_ONCE_TERM = {
     ]
 }
 ROLES = {"weighted_f1": "Weighted F1", "f1": "F1"}
+FRAME_STEPS = {
+    **ROLES,
+    "target_f1": "Target F1",
+    "frame_accuracy": "Frame accuracy",
+    "given_targets_f1": "F1, given targets",
+    "end_to_end_f1": "F1, end to end",
+}
 PROPOSITIONS = {"f1": "Argument F1", "predicate_f1": "Predicate F1", "sense_f1": "Sense F1"}
 
 
-def _english(name: str, label: str, config: str = "", **overrides: Any) -> Run:
+def _english(name: str, label: str, config: str = "") -> Run:
     config = config or f"transition/transition_upb_{name}"
-    overrides["trainer.num_epochs"] = 3
+    overrides = {"trainer.num_epochs": 3}
     return Run(f"transition_{name}", config, label, ENGLISH, overrides, baseline=HIGH_ORDER)
 
 
@@ -156,16 +159,32 @@ TABLES = {
         },
         [Run("shipped_propbank", "", "`propbank-en`", EWT, shipped="propbank-en")],
     ),
-    "frames": Table(
+    "propbank_distilled": Table(
         {
-            **ROLES,
-            "target_f1": "Target F1",
-            "frame_accuracy": "Frame accuracy",
-            "given_targets_f1": "F1, given targets",
+            "f1": "Role F1",
+            "target_f1": "Predicate F1",
+            "frame_accuracy": "Sense accuracy",
             "end_to_end_f1": "F1, end to end",
         },
         [
-            Run("shipped_frames", "", "`frames-en`", FRAMENET, shipped="frames-en"),
+            Run("propbank_teacher", "", "The teacher: roberta-large", EWT),
+            Run("propbank_student", "", "A student: MiniLM", EWT),
+        ],
+    ),
+    "frames": Table(
+        FRAME_STEPS, [Run("shipped_frames", "", "`frames-en`", FRAMENET, shipped="frames-en")]
+    ),
+    "frames_distilled": Table(
+        FRAME_STEPS,
+        [
+            Run("frames_teacher", "", "The teacher: roberta-large", FRAMENET),
+            Run("frames_student", "", "The student: MiniLM", FRAMENET),
+            Run("frames_student_finetuned", "", "The same, then gold labels alone", FRAMENET),
+        ],
+    ),
+    "encoders": Table(
+        FRAME_STEPS,
+        [
             Run("frames_en_pretrain", "frame_parser/frames_en_pretrain"),
             Run(
                 "frames_en",
@@ -182,16 +201,22 @@ TABLES = {
     "crf": Table(
         {"precision": "Precision", "recall": "Recall", **ROLES},
         [
-            Run(
-                "crf_bert_base",
-                "crf_fn17",
-                "bert-base, one epoch",
-                FRAMENET,
-                {"trainer.num_epochs": 1, "validation_data_path": None},
-            )
+            Run("crf_first_order", "crf/crf_fn17_gpu_first_order", "First order", FRAMENET),
+            Run("crf_arbitrary_order", "crf/crf_fn17_gpu", "Arbitrary order", FRAMENET),
         ],
     ),
     "transition": Table(
+        {**PROPOSITIONS, "semantic_f1": "Semantic F1"},
+        [
+            Run(
+                "transition_bert",
+                "transition/transition_upb_bert",
+                "bert-base, with gold tags and trees",
+                ENGLISH,
+            ),
+        ],
+    ),
+    "transition_variants": Table(
         {
             "f1": "Argument F1",
             "p_value": "p",
@@ -212,7 +237,6 @@ TABLES = {
                 "Given predicates",
                 {"validation_dataset_reader.given_predicates": True},
             ),
-            _english("bert", "With bert-base-cased", **TOP_FOUR_LAYERS),
         ],
     ),
     "languages": Table(

@@ -1,4 +1,4 @@
-"""Builds the tables and the plot of docs/results.md from the recorded runs."""
+"""Builds the tables and the plot of the manual from the recorded runs."""
 
 import re
 from itertools import groupby
@@ -9,12 +9,11 @@ from scipy import stats
 
 from benchmarks.common import ROOT
 from benchmarks.tables.experiments import HIGH_ORDER, TABLES, Run, Table
-from benchmarks.tables.runs import record_of
+from benchmarks.tables.runs import scores_of
 from fsrl_plugins.metrics.significance import almost_stochastic_dominance
 
-PAGE = ROOT / "docs/results.md"
+DOCS = ROOT / "docs"
 _PLOTTED = {
-    "transition_bert": "D-",
     HIGH_ORDER: "o-",
     "transition_vanilla": "s--",
     "transition_left_to_right": ">:",
@@ -30,18 +29,18 @@ def rebuilt(page: str) -> str:
 
 
 def draw_distances() -> None:
-    labels = {run.name: run.label for run in TABLES["transition"].runs}
+    labels = {run.name: run.label for run in TABLES["transition_variants"].runs}
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for name, style in _PLOTTED.items():
-        scores = record_of(name)["test"]["f1_by_distance"]
+        scores = scores_of(name, "test")["f1_by_distance"]
         # At distance 0 a predicate is its own argument, which no transition decides.
         points = {distance: 100 * f1 for distance, f1 in scores.items() if distance != "0"}
         axes.plot(list(points), list(points.values()), style, label=labels[name], markersize=5)
     axes.set(xlabel="Words from predicate to argument", ylabel="Argument F1")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
-    figure.savefig(PAGE.with_name("distance.png"), metadata={"Software": None})
+    figure.savefig(DOCS / "distance.png", metadata={"Software": None})
 
 
 def _markdown(table: Table) -> str:
@@ -58,7 +57,7 @@ def _markdown(table: Table) -> str:
 
 
 def _scores(runs: list[Run], split: str) -> dict[str, list[float]]:
-    records = [record_of(run.name)[split] for run in runs]
+    records = [scores_of(run.name, split) for run in runs]
     return {key: [record[key] for record in records] for key in records[0]}
 
 

@@ -36,6 +36,15 @@ def record_of(name: str) -> dict[str, Any]:
     return json.loads((RECORDS / f"{name}.json").read_text())
 
 
+def scores_of(name: str, split: str) -> dict[str, Any]:
+    """A set that was not scored afterwards has the scores that training gave its best epoch."""
+    if split in (record := record_of(name)):
+        return record[split]
+    prefix = {"dev": "best_validation_", "test": "test_"}[split]
+    metrics = record["training"].items()
+    return {key.removeprefix(prefix): value for key, value in metrics if key.startswith(prefix)}
+
+
 def _train(run: Run, folder: Path) -> None:
     config = ROOT / "training_configs" / f"{run.config}.jsonnet"
     options = ["-o", json.dumps(run.overrides or {}), *(["--recover"] if folder.exists() else [])]

@@ -33,7 +33,7 @@ function(release, split='train', default_encoder='google-bert/bert-base-uncased'
       },
       allow_overlap: false,
     },
-    // Two batches of 16 make the paper's step of 32, in half the memory.
+    // Two batches of 16 make their step of 32, in the memory that a CPU has.
     data_loader+: {
       batch_sampler: { type: 'by_length', batch_size: 16, max_tokens: 2560, shuffle: true },
     },
