@@ -38,7 +38,7 @@ def _shortened(command):
     if "allennlp train " not in command:
         return command
     overrides = {"trainer.num_epochs": 2}
-    if "frame_parser" in command:
+    if "frame_parser_fn17" in command:
         command = f"FSRL_ENCODER=fixtures/tiny_bert {command}"
         overrides["trainer.no_grad"] = []  # That would be all of so small an encoder.
     return f"{command} --overrides '{json.dumps(overrides)}'"

@@ -47,6 +47,10 @@ def test_the_guide_for_srl_berts_users_shows_what_comes_out(capsys):
     assert re.search(r"`(\[ARG0.*)`", page)[1] in capsys.readouterr().out
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading).replace(" ", "-")
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
@@ -54,4 +58,4 @@ def test_links_lead_somewhere():
             assert target.exists(), (page.name, file)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-                assert anchor in [each.replace(" ", "-") for each in headings], (page.name, anchor)
+                assert anchor in map(anchor_of, headings), (page.name, anchor)
