@@ -122,6 +122,14 @@ def test_each_file_of_spans_is_read_and_written(corpora, tmp_path, split, expect
     assert list(read_propbank(str(tmp_path / "out"))) == sentences
 
 
+def test_the_treebank_repeats_some_training_sentences_in_dev_and_test(corpora):
+    train, *others = (
+        [one.text for one in read_propbank(str(corpora / f"propbank/ewt.{split}.gold_conll"))]
+        for split in ("train", "dev", "test")
+    )
+    assert [sum(map(set(train).__contains__, texts)) for texts in others] == [68, 94]
+
+
 def test_the_role_sets(corpora):
     role_sets = read_role_sets(str(corpora / "propbank"))
     assert len(role_sets) == 10687 + 6  # Six light verbs have no role set of their own.
