@@ -10,8 +10,6 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from fsrl_plugins.modules.dropout import dropout
-from fsrl_plugins.modules.hardware import has_bf16
-from fsrl_plugins.modules.int8 import in_few_sizes, is_in_int8
 from fsrl_plugins.modules.packing import Packing
 from fsrl_plugins.modules.transfers import send
 
@@ -35,18 +33,15 @@ class Attention:
 
     def __init__(self, module: nn.Module, *parts: Packing) -> None:
         self._device, self._training = parts[0].device, module.training
-        # Beside int8, its rounding is no loss.
-        self._in_bf16 = is_in_int8(module, self._device) and has_bf16("cpu")
         lengths = numpy.sum([part.lengths for part in parts], axis=0)
         widths = -(-lengths // _STEP) * _STEP
         if self._training or self._device.type != "cpu":
             widths[:] = lengths.max() if self._device.type == "cpu" else widths.max()
-        # Each group has its rows, then some that are spare.
         self._shapes, starts, size = [], numpy.empty_like(widths), 0
         for width in sorted(set(widths.tolist())):
             (rows,) = (widths == width).nonzero()
             starts[rows] = size + width * numpy.arange(len(rows))
-            self._shapes.append((in_few_sizes(len(rows), 1) if self._in_bf16 else len(rows), width))
+            self._shapes.append((len(rows), width))
             size += math.prod(self._shapes[-1])
         own_slots = []
         for part in parts:
@@ -63,24 +58,13 @@ class Attention:
     def __call__(self, projected: Tensor, heads: int, rate: float = 0.0) -> Tensor:
         """(tokens, 3 * dim) of queries, keys and values -> (tokens, dim)"""
         dim, outputs = projected.shape[1] // 3, []
-        padded = (projected.bfloat16() if self._in_bf16 else projected).index_select(
-            0, self._tokens
-        )
-        groups = padded.split_with_sizes(self._sizes)
+        groups = projected.index_select(0, self._tokens).split_with_sizes(self._sizes)
         for group, shape, barred in zip(groups, self._shapes, self._barred, strict=True):
             parts = group.view(*shape, 3, heads, -1).permute(2, 0, 3, 1, 4)
-            if self._in_bf16:
-                attended = _attend_in_bf16(*parts.contiguous().unbind(), barred)
-            else:
-                attended = attend(*parts.unbind(), barred, rate if self._training else None)
+            attended = attend(*parts.unbind(), barred, rate if self._training else None)
             outputs.append(attended.transpose(1, 2).reshape(-1, dim))
         joined = torch.cat(outputs) if outputs[1:] else outputs[0]
         return joined.index_select(0, self._slots).to(projected.dtype)
-
-
-def _attend_in_bf16(queries: Tensor, keys: Tensor, values: Tensor, barred: Tensor) -> Tensor:
-    scores = torch.add(barred, queries @ keys.mT, alpha=queries.shape[-1] ** -0.5)
-    return scores.softmax(-1).bfloat16() @ values
 
 
 def attend(

@@ -25,7 +25,7 @@ from fsrl_plugins.modules.transfers import Steps, together
 from fsrl_plugins.text.wordpieces import Wordpieces
 
 # A CPU works on so many targets, or (target, word) pairs, at a time. That bounds memory.
-_AT_A_TIME = 4096
+_AT_A_TIME = 2048
 
 
 class Parsed(NamedTuple):
