@@ -5,7 +5,7 @@ from typing import Optional
 
 from fsrl_plugins.annotations import Task
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.framenet.release import NLTK_NAMES
+from fsrl_plugins.formats.framenet.release import NLTK_NAMES, installed
 from fsrl_plugins.formats.records import Record
 from fsrl_plugins.lexicon import FrameEntry, Lexicon, readable
 from fsrl_plugins.lexicon_sources import lexicon_of, lexicons_of
@@ -28,7 +28,7 @@ def look_up(
         A model, a FrameNet release, a folder of PropBank's frame files or a lexicon file.
     definitions : `str`, optional
         Another of those, for the definitions that a shrunk model lacks. The default is the
-        FrameNet that NLTK already has, if any.
+        FrameNet under `NLTK_DATA` or `~/nltk_data`, if any.
     task : `str`, optional
         `"frames"` or `"propbank"`, to search that alone.
     """
@@ -41,25 +41,13 @@ def look_up(
     if definitions is None and any(
         tasks[name] is Task.FRAMES and not entries[name].definition for name in found
     ):
-        definitions = _installed_release()
+        # A look-up is no reason to download one.
+        definitions = next(filter(installed, reversed(NLTK_NAMES)), None)
     defined = Lexicon() if definitions is None else lexicon_of(definitions)
     return [
         _described(entries[name], tasks[name], found[name], defined.get(name))
         for name in sorted(found, key=lambda name: tasks[name] is Task.PROPBANK)
     ]
-
-
-def _installed_release() -> Optional[str]:
-    """A look-up is no reason to download one."""
-    import nltk  # Takes a second.
-
-    for name in reversed(NLTK_NAMES):
-        try:
-            nltk.data.find(f"corpora/{name}/")
-        except LookupError:
-            continue
-        return name
-    return None
 
 
 def _described(

@@ -75,10 +75,15 @@ def test_a_library_call_leaves_its_program_as_it_was():
     assert found_later == "SrlBert"
 
 
+def test_a_command_frees_everything_at_exit_where_nanobind_would_report_leaks(tmp_path):
+    nanobind = "meta = type('nb_meta', (type,), {'__module__': 'nanobind'})"
+    assert run(nanobind + COMMAND, "examples", tmp_path)["frozen"] == 0
+
+
 def test_a_command_sets_up_its_process_and_imports_no_slow_library(tmp_path):
     seen = run(COMMAND, "examples", tmp_path)
     assert BRIEF_SPINNING.items() <= seen["variables"].items()
-    assert seen["frozen"] == 0
+    assert seen["frozen"] > 0
     deferred = (ROOT / "upstream/deferred.txt").read_text().splitlines()
     assert not {*deferred, "boto3", "huggingface_hub", "torch._dynamo"} & set(seen["modules"])
 

@@ -27,9 +27,16 @@ def before_imports() -> None:
 def after_imports() -> None:
     if not gc.isenabled():
         gc.freeze()
+        # A model and a window of parses add many objects, which a full collection walks.
+        gc.set_threshold(2000, 10, 100)
         gc.enable()
-        # Frozen objects are never freed, and some extensions report them as leaks.
-        atexit.register(gc.unfreeze)
+        atexit.register(_unfreeze_for_nanobind)
+
+
+def _unfreeze_for_nanobind() -> None:
+    """Its extensions, such as triton, report frozen objects as leaks. Freeing them takes 0.5 s."""
+    if any(kind.__module__ == "nanobind" for kind in type.__subclasses__(type)):
+        gc.unfreeze()
 
 
 def thread_variables(already_set: set[str], cgroup: Path = CGROUP) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 import io
 import logging
+import os
+import sys
 import zipfile
 from pathlib import Path
 from typing import Optional
@@ -29,7 +31,7 @@ class Release:
             if name not in NLTK_NAMES:
                 known = " or ".join(NLTK_NAMES)
                 raise InputError(f"no such FrameNet release: give a folder, a zip, {known}", name)
-            location = _from_nltk(name)
+            location = installed(name) or _from_nltk(name)
         try:
             top: File = location if location.is_dir() else zipfile.Path(location)
         except zipfile.BadZipFile:
@@ -59,22 +61,28 @@ class Release:
         return nested[0]
 
 
+def installed(name: str) -> Optional[Path]:
+    """NLTK takes seconds to import, so until then only its usual folders are searched."""
+    if "nltk" in sys.modules:
+        roots = sys.modules["nltk"].data.path
+    else:
+        homes = filter(None, [os.path.expanduser("~"), os.environ.get("APPDATA")])
+        named = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
+        roots = [*named, *(Path(home, "nltk_data") for home in homes)]
+    places = (Path(root, "corpora", name + end) for root in roots for end in ("", ".zip"))
+    return next(filter(os.path.exists, places), None)
+
+
 def _from_nltk(name: str) -> Path:
-    import nltk  # Takes a second, and only this kind of path needs it.
+    import nltk
 
-    def find() -> Optional[Path]:
-        places = (
-            Path(root, "corpora", name + end) for root in nltk.data.path for end in ("", ".zip")
-        )
-        return next((place for place in places if place.exists()), None)
-
-    if find() is None:
+    if installed(name) is None:
         logger.info("%s is not on NLTK's data path, so NLTK will download it", name)
         try:
             nltk.download(name, quiet=True, raise_on_error=True, print_error_to=io.StringIO())
         except (OSError, ValueError) as error:
             logger.debug("the download failed: %s", error)
-    location = find()
+    location = installed(name)
     if location is None:
         raise InputError(
             "not on NLTK's data path, and the download failed; run "
