@@ -145,14 +145,14 @@ class TransitionParser(SrlModel):
         vectors = words[[row for row, _ in found], [word for _, word in found]]
         labels = self.labeler.decode(vectors, [lemmas[row][word] for row, word in found])
         frames: list[list[Frame]] = [[] for _ in parses]
-        for (row, predicate), (sense, own_role, own_chance) in zip(found, labels, strict=True):
+        for (row, predicate), (sense, own_role, own_probability) in zip(found, labels, strict=True):
             spans = sentences[row].words
             arcs = [arc[1:] for arc in parses[row].arcs if arc.predicate == predicate]
             if own_role is not None:
-                arcs.append((predicate, own_role, own_chance))
+                arcs.append((predicate, own_role, own_probability))
             arguments = tuple(
-                Argument(role, spans[word], chance)
-                for word, label, chance in sorted(arcs)
+                Argument(role, spans[word], probability)
+                for word, label, probability in sorted(arcs)
                 for role in self._roles[label].split("|")
             )
             score = parses[row].predicates[predicate]

@@ -11,7 +11,7 @@ from fsrl_plugins.modules.hardware import autocast
 from fsrl_plugins.modules.int8 import in_few_sizes, predicts_on_cpu
 from fsrl_plugins.modules.lstm_cells import Cell, has_quick_int8_steps
 from fsrl_plugins.modules.packing import Packing
-from fsrl_plugins.modules.transfers import rows_at, send
+from fsrl_plugins.modules.transfers import send
 
 # A piece of a batch is run on its own if that saves at least this many padded steps.
 _WORTH_A_CALL = 256
@@ -98,8 +98,8 @@ class Pusher:
         """The state for `push`: (batch, 2 * layers, hidden), with the summary last."""
         return self._shares.new_zeros(batch, *self._shape)
 
-    def push(self, state: Tensor, items: numpy.ndarray) -> Tensor:
-        first_share = rows_at(self._shares, items)
+    def push(self, state: Tensor, items: Tensor) -> Tensor:
+        first_share = self._shares.index_select(0, items)
         before = state.unbind(1)
         after: list[Tensor] = []
         for cell, memory, hidden in zip(self._cells, before[::2], before[1::2], strict=True):

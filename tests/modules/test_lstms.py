@@ -19,7 +19,7 @@ from tests.literal.tree_lstm import literal_tree_lstm
 @pytest.mark.parametrize("lengths", [[3, 400, 0, 20, 150, 400, 21], [0, 0], [5]])
 def test_a_ragged_batch_equals_pushing_one_item_at_a_time(lengths):
     stack, items = StackLstm(3, 4, layers=2), torch.randn(6, 3)
-    inputs = torch.randint(6, (len(lengths), max(lengths) + 2)).numpy()
+    inputs = torch.randint(6, (len(lengths), max(lengths) + 2))
     outputs = stack(items[inputs], numpy.array(lengths))
     pusher = Pusher(stack, items)
     state = pusher.empty(len(lengths))
@@ -41,7 +41,7 @@ def in_int8(module):
 @pytest.mark.parametrize("spread", [0.01, 1, 3])
 def test_int8_stays_near_torchs_lstm_and_ignores_the_rest_of_the_batch(lengths, spread):
     stack, items = StackLstm(20, 32, layers=2), spread * torch.randn(6, 20)
-    ids, lengths = torch.randint(6, (len(lengths), 61)).numpy(), numpy.array(lengths)
+    ids, lengths = torch.randint(6, (len(lengths), 61)), numpy.array(lengths)
     run, rounded = in_int8(stack)
     outputs = run(items[ids], lengths)
     for row, length in enumerate(lengths):

@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from fsrl_plugins.modules.transition_parser import search, steppers
 from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
 from fsrl_plugins.modules.transition_parser.search import BeamSearch
 from fsrl_plugins.propositions import Proposition
@@ -27,14 +28,14 @@ class Case:
 
     def __init__(self, lengths, seed=0, **settings):
         torch.manual_seed(seed)
-        self.chance = random.Random(seed)
+        self.random_source = random.Random(seed)
         self.scorer = TransitionScorer(5, len(ROLES), state_dim=4, hidden_dim=6, **settings)
         self.scorer.double().eval()
         for parameter in self.scorer.parameters():
             torch.nn.init.normal_(parameter, std=0.6)
         self.lengths = numpy.array(lengths)
         self.words = [torch.randn(length, 5).double() for length in lengths]
-        self.heads = [random_heads(self.chance, length) for length in lengths]
+        self.heads = [random_heads(self.random_source, length) for length in lengths]
 
     def encode(self):
         return self.scorer.encode(pad_sequence(self.words, True), self.lengths, pad(self.heads))
@@ -69,7 +70,7 @@ def summary(parse):
 def test_loss_and_gradients_equal_the_literal_parsers(settings):
     case = Case([7, 1, 4, 2, 9], **settings)
     steps = [
-        oracle(random_propositions(case.chance, length, ROLES), length, case.scorer.order)
+        oracle(random_propositions(case.random_source, length, ROLES), length, case.scorer.order)
         for length in case.lengths
     ]
     actions = [[step.action for step in own] for own in steps]
@@ -130,6 +131,49 @@ def test_given_predicates_are_kept_and_no_other_is_added(size):
     given = numpy.array([[0, 1, 0, 1], [0, 0, -1, -1], [1, -1, -1, -1]])
     parses = Case([4, 2, 1]).search(size, given=given)
     assert [parse.predicates for parse in parses] == [{1: 1.0, 3: 1.0}, {}, {0: 1.0}]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+@pytest.mark.parametrize("steps", [2, 16])
+def test_running_ahead_changes_no_greedy_parse(monkeypatch, settings, steps):
+    case = Case([6, 1, 3, 19, 2], steps, **settings)
+    given = numpy.random.default_rng(0).choice([-1, -1, -1, 0, 1], (5, 19))
+    wanted = case.search(1, given=given)
+    assert sum(len(parse.arcs) for parse in wanted) > 5
+    monkeypatch.setattr(steppers, "steps_ahead", lambda _: steps)
+    assert list(map(summary, case.search(1, given=given))) == [
+        (parse.score, *summary(parse)[1:]) for parse in wanted
+    ]
+
+
+def test_off_the_cpu_greedy_decoding_waits_once_in_sixteen_steps(monkeypatch):
+    case, answers, fetch = Case([32, 20, 7]), [], steppers.fetch
+    given = numpy.zeros((3, 32), int)
+    given[:, 0] = 1
+
+    def run_with(fetch):
+        for module in (search, steppers):
+            monkeypatch.setattr(module, "fetch", fetch)
+        return case.search(1, given=given)
+
+    def kept(tensors):
+        answers.append(fetch(tensors))
+        return answers[-1]
+
+    # Of the longest sentence: PRD-GEN, 31 steps for its arcs and 31 NO-PRD. Then all the roles.
+    run_with(kept)
+    assert len(answers) == 1 + 31 + 31 + 1
+    answers.clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(steppers, "steps_ahead", lambda _: 16)
+        wanted = run_with(kept)
+    assert len(answers) == 1 + 2 + 2 + 1
+
+    # Tensors on the meta device hold no values, so any other read would fail.
+    case.scorer.to("meta")
+    case.words = [words.to("meta") for words in case.words]
+    assert run_with(lambda _: answers.pop(0)) == wanted
+    assert answers == []
 
 
 def test_a_batch_with_no_predicate_has_a_loss():

@@ -62,9 +62,9 @@ def test_oracle_then_replay_gives_back_the_structure(seed, length, order):
 
 @given(st.integers(), st.integers(1, 8), st.sampled_from(Order))
 def test_any_legal_walk_ends_and_is_the_oracle_of_what_it_built(seed, length, order):
-    chance, state, steps = random.Random(seed), State(length, order), []
+    random_source, state, steps = random.Random(seed), State(length, order), []
     while legal := state.legal_actions():
-        action = chance.choice(legal)
+        action = random_source.choice(legal)
         steps.append(Step(action, "A1" if action in (Action.LEFT_ARC, Action.RIGHT_ARC) else None))
         state.apply(steps[-1])
     assert oracle(state.propositions, length, order) == steps

@@ -1,7 +1,7 @@
 """The beams of all the sentences of a batch, as one table with a row for each hypothesis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy
 import torch
@@ -9,6 +9,7 @@ from numpy import ndarray
 from torch import Tensor
 
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.transfers import rows_at
 
 
 @dataclass
@@ -29,7 +30,9 @@ class Hypotheses:
 
     def __getitem__(self, rows: ndarray) -> "Hypotheses":
         rows = rows.nonzero()[0] if rows.dtype == bool else rows
-        return Hypotheses(*(getattr(self, field.name)[rows] for field in fields(self)))
+        arrays = (self.sentence, self.score, self.greedy, self.predicates, self.arcs)
+        sentence, score, greedy, predicates, arcs = (array[rows] for array in arrays)
+        return Hypotheses(sentence, score, greedy, predicates, arcs, rows_at(self.history, rows))
 
     def add_arcs(self, rows: ndarray, arcs: ndarray) -> None:
         counts = (self.arcs[rows, :, 0] != PADDING).sum(1)

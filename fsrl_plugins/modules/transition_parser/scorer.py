@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from fsrl_plugins.modules import PADDING
+from fsrl_plugins.modules.transfers import send
 from fsrl_plugins.modules.transition_parser.head import PAIR_PARTS, Head
 from fsrl_plugins.modules.transition_parser.states import (
     Parts,
@@ -99,14 +100,14 @@ class TransitionScorer(nn.Module, FromParams):
         self,
         shares: Tensor,
         history: Tensor,
-        legal: ndarray,
+        legal: Tensor,
         distributions: Optional[Tensor],
-        earlier: ndarray,
+        earlier: Tensor,
     ) -> Tensor:
         """Over the two `legal` actions. `earlier` (states, arcs) indexes `distributions`."""
         shares = shares + self.action_head.first["history"](history)
-        logits = self.action_head(shares, *_recall(distributions, earlier, shares.device))
-        return logits.gather(1, torch.as_tensor(legal, device=logits.device)).log_softmax(-1)
+        logits = self.action_head(shares, *_recall(distributions, earlier))
+        return logits.gather(1, legal).log_softmax(-1)
 
     def arc_features(
         self, sentences: Sentences, pairs: States, arcs: ndarray, history: Tensor
@@ -125,7 +126,7 @@ class TransitionScorer(nn.Module, FromParams):
         for start in range(0, max(len(sentence), 1), size):
             arcs = numpy.arange(start, min(start + size, len(sentence)))
             earlier = _earlier_arcs(sentence[arcs], arcs, sentence)
-            memory, mask = _recall(distributions, earlier, features.shares.device)
+            memory, mask = _recall(distributions, send(earlier, features.shares.device))
             logits.append(self.role_head(features.shares[start : start + size], memory, mask))
         return torch.cat(logits)
 
@@ -156,16 +157,14 @@ class TransitionScorer(nn.Module, FromParams):
         steps = numpy.concatenate([numpy.flatnonzero(at_word), numpy.flatnonzero(at_pair)])
         legal = numpy.concatenate([words.actions, pairs.actions])
         projected = self.action_head.project(sentences.tables)
+        arcs_before = (at_arc.cumsum() - at_arc.ravel())[steps]
+        earlier = _earlier_arcs(steps // gold.shape[1], arcs_before, pairs.sentence[arcs])
         log_probs = self.action_log_probs(
             torch.cat([self.static_shares(projected, states) for states in (words, pairs)]),
             history[steps],
-            legal,
+            send(legal, history.device),
             distributions,
-            _earlier_arcs(
-                steps // gold.shape[1],
-                (at_arc.cumsum() - at_arc.ravel())[steps],
-                pairs.sentence[arcs],
-            ),
+            send(earlier, history.device),
         )
         is_gold = legal == taught.cpu().numpy().ravel()[steps, None]
         losses = {"action": -log_probs[torch.as_tensor(is_gold)].sum()}
@@ -197,10 +196,7 @@ def _earlier_arcs(sentence: ndarray, arcs_before: ndarray, arc_sentence: ndarray
     return numpy.where(indices < arcs_before[:, None], indices, PADDING)
 
 
-def _recall(
-    distributions: Optional[Tensor], earlier: ndarray, device: torch.device
-) -> tuple[Optional[Tensor], Tensor]:
-    indices = torch.as_tensor(earlier, device=device)
+def _recall(distributions: Optional[Tensor], earlier: Tensor) -> tuple[Optional[Tensor], Tensor]:
     if distributions is None:
-        return None, indices != PADDING
-    return nn.functional.embedding(indices.clamp(min=0), distributions), indices != PADDING
+        return None, earlier != PADDING
+    return nn.functional.embedding(earlier.clamp(min=0), distributions), earlier != PADDING

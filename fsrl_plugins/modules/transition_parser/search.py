@@ -17,9 +17,11 @@ from torch import Tensor
 
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.lstms import Pusher
+from fsrl_plugins.modules.transfers import fetch, rows_at, send
 from fsrl_plugins.modules.transition_parser.hypotheses import Hypotheses, best_scores, survivors
 from fsrl_plugins.modules.transition_parser.scorer import ArcFeatures, TransitionScorer
 from fsrl_plugins.modules.transition_parser.states import Sentences
+from fsrl_plugins.modules.transition_parser.steppers import Course, stepper_for
 from fsrl_plugins.transitions import Action
 
 
@@ -60,8 +62,13 @@ class BeamSearch:
         self._lengths = sentences.lengths
         self._position = numpy.zeros_like(self._lengths)
         self._projected = scorer.action_head.project(sentences.tables)
-        self._words = scorer.states.word_states(sentences)
-        self._word_shares = scorer.static_shares(self._projected, self._words)
+        self._device = sentences.words.device
+        words = scorer.states.word_states(sentences)
+        shares = scorer.static_shares(self._projected, words)
+        told = given[words.sentence, words.word, None]
+        forced = numpy.where(told == numpy.arange(2), 0.0, -numpy.inf)
+        forced = numpy.where(told == PADDING, numpy.nan, forced).astype(numpy.float32)
+        self._words = Course(words, shares, None, forced=send(forced, self._device))
         self._first_word = numpy.cumsum(self._lengths) - self._lengths
         # Of every pair state so far.
         self._distributions: Optional[Tensor] = None
@@ -94,6 +101,8 @@ class BeamSearch:
     ) -> tuple[Hypotheses, Hypotheses]:
         """Those that passed over their sentence's next predicate, and those that opened it."""
         stopped = [beam[numpy.zeros(0, dtype=int)]]
+        course = self._words._replace(distributions=self._distributions)
+        stepper = stepper_for(self._scorer, self._history, course, self._size)
         while True:
             ended = self._position[beam.sentence] == self._lengths[beam.sentence]
             if ended.any():
@@ -103,12 +112,9 @@ class BeamSearch:
                 break
             word = self._position[beam.sentence]
             rows = self._first_word[beam.sentence] + word
-            log_probs = self._log_probs(beam, self._word_shares[rows], self._words.actions[rows])
-            given = self._given[beam.sentence, word, None]
-            forced = numpy.where(given == numpy.arange(2), 0.0, -numpy.inf)
-            log_probs = numpy.where(given == PADDING, log_probs, forced)
+            log_probs = stepper.log_probs(beam, rows)
             beam, parent, opens = self._expand(beam, log_probs, compare_choices=False)
-            self._push(beam, self._words.actions[rows[parent], opens.astype(int)])
+            stepper.take(beam, rows[parent], opens)
             beam.predicates[opens, word[parent[opens]]] = log_probs[parent[opens], 1]
             if opens.any():
                 stops = numpy.isin(beam.sentence, beam.sentence[opens])
@@ -129,6 +135,8 @@ class BeamSearch:
         )
         shares = scorer.static_shares(self._projected, pairs)
         first_pair = self._remember(scorer.pair_action_logits(self._sentences, pairs))
+        course = Course(pairs, shares, self._distributions, first_pair)
+        stepper = stepper_for(scorer, self._history, course, self._size)
         first_row = numpy.searchsorted(pairs.sentence, numpy.arange(len(self._lengths)))
         # Scores only fall, so what is too far behind a waiting hypothesis can go at once.
         rivals = best_scores(waiting.sentence, waiting.score, len(self._lengths))
@@ -141,7 +149,7 @@ class BeamSearch:
             if not len(beam):
                 break
             rows = first_row[beam.sentence] + step
-            log_probs = self._log_probs(beam, shares[rows], pairs.actions[rows])
+            log_probs = stepper.log_probs(beam, rows)
             beam, parent, takes = self._expand(beam, log_probs, rivals=rivals)
             rows = rows[parent]
             if takes.any():
@@ -155,13 +163,14 @@ class BeamSearch:
                 )
                 self._arcs += zip(*(column.tolist() for column in found), strict=True)
                 arc_rows.append(rows[made])
-                arc_histories.append(beam.history[made, -1])
-            self._push(beam, pairs.actions[rows, takes.astype(int)])
+                arc_histories.append(rows_at(beam.history[:, -1], made))
+            stepper.take(beam, rows, takes)
         if arc_rows:
             arcs, history = numpy.concatenate(arc_rows), torch.cat(arc_histories)
             self._arc_features.append(scorer.arc_features(self._sentences, pairs, arcs, history))
         beam = Hypotheses.join([beam, *done])
-        self._push(beam, numpy.full(len(beam), Action.SHIFT))
+        shifts = send(numpy.full(len(beam), Action.SHIFT), self._device)
+        beam.history = self._history.push(beam.history, shifts)
         return beam
 
     def _remember(self, pair_logits: Optional[Tensor]) -> int:
@@ -172,12 +181,6 @@ class BeamSearch:
             self._distributions = torch.cat([*earlier, pair_logits.softmax(-1)])
             self._pair_count = len(self._distributions)
         return first
-
-    def _log_probs(self, beam: Hypotheses, shares: Tensor, legal: ndarray) -> ndarray:
-        log_probs = self._scorer.action_log_probs(
-            shares, beam.history[:, -1], legal, self._distributions, beam.arcs[..., 1]
-        )
-        return log_probs.cpu().numpy()
 
     def _expand(
         self,
@@ -212,9 +215,6 @@ class BeamSearch:
         floor = (best if rivals is None else numpy.maximum(best, rivals))[sentence] - self._margin
         return survivors(sentence if group is None else group, score, greedy, floor, self._size)
 
-    def _push(self, beam: Hypotheses, actions: ndarray) -> None:
-        beam.history = self._history.push(beam.history, actions)
-
     def _best_parses(self, beam: Hypotheses) -> list[Parse]:
         """Roles feed into no later step, so only the winners' arcs are labelled."""
         order = numpy.lexsort((-beam.score, beam.sentence))
@@ -222,19 +222,20 @@ class BeamSearch:
         parses = []
         for score, log_probs in zip(best.score.tolist(), best.predicates, strict=True):
             words = numpy.flatnonzero(~numpy.isnan(log_probs))
-            chances = numpy.exp(log_probs[words])
+            probabilities = numpy.exp(log_probs[words])
             parses.append(
-                Parse(score, dict(zip(words.tolist(), chances.tolist(), strict=True)), [])
+                Parse(score, dict(zip(words.tolist(), probabilities.tolist(), strict=True)), [])
             )
         sentence, slot = (best.arcs[..., 0] != PADDING).nonzero()
         if len(sentence):
             numbers = best.arcs[sentence, slot, 0]
             shares, pair_logits = zip(*self._arc_features, strict=True)
             features = ArcFeatures(
-                torch.cat(shares)[numbers],
-                None if pair_logits[0] is None else torch.cat(pair_logits)[numbers],
+                rows_at(torch.cat(shares), numbers),
+                None if pair_logits[0] is None else rows_at(torch.cat(pair_logits), numbers),
             )
-            log_probs, roles = self._scorer.role_logits(features, sentence).log_softmax(-1).max(-1)
+            logits = self._scorer.role_logits(features, sentence)
+            log_probs, roles = fetch(logits.log_softmax(-1).max(-1))
             for row, number, role, role_log_prob in zip(
                 sentence, numbers, roles.tolist(), log_probs.tolist(), strict=True
             ):

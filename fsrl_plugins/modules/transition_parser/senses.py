@@ -47,15 +47,15 @@ class PredicateLabeler(nn.Module):
         """Each predicate's sense, its own role if any, and that role's probability."""
         candidates, logits = self._sense_logits(predicates, lemmas)
         best = candidates.gather(1, logits.argmax(1, keepdim=True)).squeeze(1).tolist()
-        chances, roles = self.own_role(predicates).softmax(-1).max(-1)
+        probabilities, roles = self.own_role(predicates).softmax(-1).max(-1)
         return [
             (
                 f"{lemma}.{self._usual_ending}" if sense == PADDING else self._senses[sense],
                 role - 1 if role else None,
-                chance,
+                probability,
             )
-            for lemma, sense, role, chance in zip(
-                lemmas, best, roles.tolist(), chances.tolist(), strict=True
+            for lemma, sense, role, probability in zip(
+                lemmas, best, roles.tolist(), probabilities.tolist(), strict=True
             )
         ]
 

@@ -11,12 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple, Optional
 
 import numpy
-import torch
 from numpy import ndarray
 from torch import Tensor, nn
 
 from fsrl_plugins.modules.dropout import Dropout
 from fsrl_plugins.modules.lstms import BiLstm, StackLstm, reverse, take
+from fsrl_plugins.modules.transfers import rows_at
 from fsrl_plugins.modules.transition_parser.links import LINKS, ancestors_of, link_ids
 from fsrl_plugins.transitions import Action, Order, visit_order
 
@@ -120,7 +120,8 @@ class StateEncoder(nn.Module):
             outward = take(sentences.words, predicate[:, None] + direction * steps, sentence)
             # Only the depths that exist are kept, since each row is projected later.
             exists = numpy.arange(len(steps) + 1) <= counts[:, None]
-            tables[name] = self.stacks[name](outward, counts)[torch.as_tensor(exists)]
+            summaries = self.stacks[name](outward, counts).flatten(0, 1)
+            tables[name] = rows_at(summaries, numpy.flatnonzero(exists))
             rows[name] = (numpy.cumsum(counts + 1) - counts - 1)[owner] + depth
         arcs = numpy.where(candidate < word, Action.LEFT_ARC, Action.RIGHT_ARC)
         actions = numpy.stack([numpy.full_like(arcs, Action.NO_ARC), arcs], axis=1)
@@ -130,7 +131,7 @@ class StateEncoder(nn.Module):
 def look_up(tables: Parts, states: States, chosen: ndarray | slice = slice(None)) -> Parts:
     """The rows of `tables` that the `chosen` states hold."""
     return {
-        name: table.index_select(0, torch.as_tensor(states.rows[name][chosen], device=table.device))
+        name: rows_at(table, states.rows[name][chosen])
         for name, table in tables.items()
         if name in states.rows
     }
