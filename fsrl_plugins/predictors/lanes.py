@@ -26,16 +26,16 @@ def lanes(on_cpu: bool) -> Iterator[Map]:
     if not on_cpu or threads < LANES:
         yield map
         return
-    pool = lane_pool(LANES, threads)
+    pool = lane_pool(threads)
     try:
         yield lambda work, items: (pool.map if len(items) > 1 else map)(work, items)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def lane_pool(count: int, threads: int) -> ThreadPoolExecutor:
-    """`count` workers that share so many of torch's threads."""
-    return ThreadPoolExecutor(count, initializer=_narrow, initargs=(threads, count))
+def lane_pool(threads: int) -> ThreadPoolExecutor:
+    """The lanes, which share so many of torch's threads."""
+    return ThreadPoolExecutor(LANES, initializer=_narrow, initargs=(threads,))
 
 
 def usable_threads() -> int:
@@ -45,9 +45,9 @@ def usable_threads() -> int:
     return torch.get_num_threads()
 
 
-def _narrow(threads: int, count: int) -> None:
+def _narrow(threads: int) -> None:
     torch.get_num_threads()  # Or torch would set this thread's count again on its first operation.
-    torch.set_num_threads(max(threads // count, 1))
+    torch.set_num_threads(max(threads // LANES, 1))
     # The count is each thread's own, but new threads start from the last one that was set.
     restorer = Thread(target=torch.set_num_threads, args=(threads,))
     restorer.start()

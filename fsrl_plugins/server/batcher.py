@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from functools import partial
 from math import ceil
 from typing import NamedTuple, Optional
@@ -62,8 +61,7 @@ class Batcher:
 
     def __init__(self, predictor: FramePredictor) -> None:
         self._predictor = predictor
-        threads = usable_threads()
-        self._lanes, self._wide_lane = lane_pool(LANES, threads), lane_pool(1, threads)
+        self._lanes = lane_pool(usable_threads())
         self._short: deque[_Request] = deque()
         self._long: deque[_Request] = deque()
         self._free_lanes, self._long_is_running = LANES, False
@@ -83,7 +81,6 @@ class Batcher:
 
     def close(self) -> None:
         self._lanes.shutdown()
-        self._wide_lane.shutdown()
 
     def _queue(self, request: _Request) -> None:
         if request.unsent:
@@ -101,15 +98,13 @@ class Batcher:
             self._pause.cancel()
         if self._free_lanes and self._long and not self._long_is_running:
             self._long_is_running = True
-            self._start([self._take(self._long)], self._lanes, is_long=True)
+            self._start([self._take(self._long)], is_long=True)
         while self._free_lanes and self._short:
             if len(self._short) < self._expected and not has_paused:
                 loop = asyncio.get_running_loop()
                 self._pause = loop.call_later(_PAUSE_SECONDS, self._dispatch, True)
                 return
-            batch = self._next_batch()
-            is_alone = self._free_lanes == LANES and self._expected == 1 and not self._short
-            self._start(batch, self._wide_lane if is_alone else self._lanes, is_long=False)
+            self._start(self._next_batch(), is_long=False)
 
     def _next_batch(self) -> list[_Item]:
         batch, characters = [], 0
@@ -124,9 +119,9 @@ class Batcher:
         self._queue(request)
         return _Item(request, index)
 
-    def _start(self, batch: list[_Item], lanes: Executor, is_long: bool) -> None:
+    def _start(self, batch: list[_Item], is_long: bool) -> None:
         self._free_lanes -= 1
-        running = asyncio.get_running_loop().run_in_executor(lanes, self._parse, batch)
+        running = asyncio.get_running_loop().run_in_executor(self._lanes, self._parse, batch)
         running.add_done_callback(partial(self._finish, batch, is_long))
 
     def _finish(self, batch: list[_Item], is_long: bool, running: asyncio.Future) -> None:

@@ -122,8 +122,8 @@ class FrameHead(TaskHead):
     def decode_roles(self, words: Words, targets: Targets) -> Steps[RoleSpans]:
         return decode_likely_spans(*self._distributions(words, targets), self.thresholds.role)
 
-    def order_for_roles(self, targets: Targets) -> ndarray:
-        return self.embedder.role_counts[targets.frames].argsort(kind="stable")
+    def role_counts(self, targets: Targets) -> ndarray:
+        return self.embedder.role_counts[targets.frames]
 
     def _frame_scores(self, words: Words, inputs: TaskInputs, targets: Targets) -> Tensor:
         candidates = matching_units(inputs.matches, targets, words.packing.starts)
@@ -132,7 +132,7 @@ class FrameHead(TaskHead):
     def _distributions(
         self, words: Words, targets: Targets
     ) -> tuple[list[SpanDistribution], Tensor]:
-        roles = Packing(self.embedder.role_counts[targets.frames], words.packing.device)
+        roles = Packing(self.role_counts(targets), words.packing.device)
         ids = self.embedder.first_roles[targets.frames][roles.rows] + roles.places
         with autocast_unless_int8(self, roles.device, self.precision):
             frames = self.embedder.frames(targets.frames)

@@ -26,6 +26,7 @@ from fsrl_plugins.text.wordpieces import Wordpieces
 
 # A CPU works on so many targets, or (target, word) pairs, at a time. That bounds memory.
 _AT_A_TIME = 2048
+_LIKE_LENGTHS = 8
 
 
 class Parsed(NamedTuple):
@@ -81,9 +82,9 @@ class TaskHead(nn.Module, FromParams):
     def decode_roles(self, words: Words, targets: Targets) -> Steps[RoleSpans]:
         raise NotImplementedError
 
-    def order_for_roles(self, targets: Targets) -> ndarray:
-        """An order in which neighbours need little padding."""
-        return numpy.arange(len(targets.rows))
+    def role_counts(self, targets: Targets) -> ndarray:
+        """How many roles of its own each one brings."""
+        return numpy.zeros_like(targets.rows)
 
     def loss(self, words: Words, inputs: TaskInputs) -> Tensor:
         assert inputs.taught is not None
@@ -121,7 +122,9 @@ class TaskHead(nn.Module, FromParams):
         return parts
 
     def _roles(self, words: Words, targets: Targets, most_pairs: int) -> Steps[RoleSpans]:
-        order = self.order_for_roles(targets)
+        # Neighbours in this order need little padding.
+        lengths = words.packing.lengths[targets.rows]
+        order = numpy.lexsort((self.role_counts(targets), lengths // _LIKE_LENGTHS))
         count = min(-(-len(order) * words.packing.width // most_pairs), len(order))
         groups = numpy.array_split(order, count)
         found = yield from together(*(self.decode_roles(words, targets.some(g)) for g in groups))
