@@ -1,5 +1,6 @@
 """Times allennlp-models' `srl_bert`: fp32 bert-base, with an untrained head."""
 
+from allennlp.common.util import int_to_device
 from allennlp.data import Token, Vocabulary
 from allennlp_models.structured_prediction import SrlBert, SrlReader
 from more_itertools import chunked
@@ -18,10 +19,10 @@ class SrlBertPeer:
     the batches, scaled by words. The making of its instances is not timed.
     """
 
-    def __init__(self, sentences: list[Sentence], sampled_batches: int) -> None:
+    def __init__(self, sentences: list[Sentence], sampled_batches: int, cuda_device: int) -> None:
         reader, vocab = SrlReader(bert_model_name=BERT), Vocabulary()
         vocab.add_tokens_to_namespace(TAGS, "labels")
-        peer = SrlBert(vocab, BERT).eval()
+        peer = SrlBert(vocab, BERT).eval().to(int_to_device(cuda_device))
         targets = [(s, s.word_range(f.target[0])[0]) for s in sentences for f in s.frames]
         targets.sort(key=lambda target: len(target[0].words))
         groups = list(chunked(targets, 32))
@@ -38,18 +39,5 @@ class SrlBertPeer:
         scale = sum(len(s.words) for s, _ in targets) / sum(
             len(one["metadata"]["words"]) for batch in batches for one in batch
         )
-        passes = []
-        peer.bert_model.forward = _timed(peer.bert_model.forward, passes)
         peer.forward_on_instances(batches[0])
-        passes.clear()
         self.seconds = scale * seconds(lambda: list(map(peer.forward_on_instances, batches)))
-        self.encoder_seconds = scale * sum(passes)
-
-
-def _timed(function, times: list[float]):
-    def timed(*args, **kwargs):
-        results = []
-        times.append(seconds(lambda: results.append(function(*args, **kwargs))))
-        return results[0]
-
-    return timed

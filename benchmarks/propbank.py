@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 import fsrl_plugins
-from benchmarks.common import report, report_hardware, seconds
+from benchmarks.common import add_device, report, report_hardware, seconds
 from benchmarks.peer import SrlBertPeer
 from fsrl_plugins.annotations import Sentence
 from fsrl_plugins.formats.propbank import read_propbank
@@ -23,10 +23,12 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("spans")
     arguments.add_argument("--peer-batches", type=int, default=12)
+    add_device(arguments)
     args = arguments.parse_args()
-    report_hardware()
+    report_hardware(args.cuda_device)
     sentences = list(read_propbank(args.spans))
-    slow = SrlBertPeer(list(map(with_verbs_alone, sentences)), args.peer_batches).seconds
+    verbs = list(map(with_verbs_alone, sentences))
+    slow = SrlBertPeer(verbs, args.peer_batches, args.cuda_device).seconds
     report("srl_bert", len(sentences) / slow, "sentences/s")
     records = [{"tokens": sentence.tokens} for sentence in sentences]
     for name, options in {
@@ -35,7 +37,7 @@ def main() -> None:
         "Frames alone": {"tasks": ["frames"]},
         "Both layers": {"tasks": ["frames", "propbank"]},
     }.items():
-        parser = fsrl_plugins.load("propbank-en", cuda_device=-1, **options)
+        parser = fsrl_plugins.load("propbank-en", args.cuda_device, **options)
         parser.parse("A first call packs the weights.")
         fast = seconds(lambda parser=parser: list(map(parser.dump_line, parser.stream(records))))
         report(name, len(sentences) / fast, "sentences/s")

@@ -9,12 +9,20 @@ import os
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from more_itertools import divide
 from torch.overrides import TorchFunctionMode
+
+# What each measure runs beside `frames-en`.
+MEASURES = {
+    "speed": {"Both layers": {"tasks": ["frames", "propbank"]}},
+    "host": {"The same in a large GPU's batches": {"batch_scale": 32}},
+}
+# As a GPU's allocator does. Giving a tensor's pages back to the system would count as host time.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)}
 
 
 class Stopwatch(TorchFunctionMode):
@@ -51,6 +59,9 @@ def answer(options: dict) -> None:
     """Times each request on standard input, with whichever release is on the path."""
     import fsrl_plugins
 
+    if scale := options.pop("batch_scale", None):
+        for module in ("predictors.frames", "modules.one_pass.head"):
+            patch(f"fsrl_plugins.{module}.batch_scale", lambda _: scale).start()
     parser = fsrl_plugins.load("frames-en", **options)
     for measure, texts in map(json.loads, sys.stdin):
 
@@ -66,9 +77,9 @@ def answer(options: dict) -> None:
             print(time.perf_counter() - start, flush=True)
 
 
-def start(folder: Path, **options) -> subprocess.Popen:
+def start(folder: Path, variables: dict[str, str], **options) -> subprocess.Popen:
     command = [sys.executable, "-P", __file__, "--answer", json.dumps(options)]
-    variables = os.environ | {"PYTHONPATH": str(folder)}
+    variables = os.environ | variables | {"PYTHONPATH": str(folder)}
     return subprocess.Popen(command, stdin=-1, stdout=-1, text=True, env=variables)
 
 
@@ -77,39 +88,38 @@ def ask(worker: subprocess.Popen, measure: str, texts: list[str]) -> float:
     return float(worker.stdout.readline())
 
 
+def in_turns(workers: list[subprocess.Popen], measure: str, parts: list[list[str]]) -> list[float]:
+    """Each worker's seconds for a sentence. The first part only warms them up."""
+    _, *turns = ([ask(worker, measure, texts) for worker in workers] for texts in parts)
+    for worker in workers:
+        worker.communicate()
+    return [sum(own) / sum(map(len, parts[1:])) for own in zip(*turns, strict=True)]
+
+
 def main() -> None:
     from benchmarks.common import ROOT, add_device, report, report_hardware
 
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("text", type=Path)
     arguments.add_argument("earlier", type=Path)
-    arguments.add_argument("--turns", type=int, default=4, help="for each measure")
+    arguments.add_argument("--turns", type=int, default=4)
+    arguments.add_argument("--measures", choices=MEASURES, nargs="+", default=MEASURES)
     add_device(arguments)
     args = arguments.parse_args()
-    report_hardware(args.cuda_device)
-    device = {"cuda_device": args.cuda_device}
-    workers = {
-        "The earlier release": start(args.earlier, **device),
-        "frames-en": start(ROOT, **device),
-        "Both layers": start(ROOT, tasks=["frames", "propbank"], **device),
-    }
-    # No sentence is parsed twice, and the first turn only warms up.
+    report_hardware(device := args.cuda_device)
     texts = args.text.read_text(encoding="utf-8").splitlines()
-    measures = ["warm-up"] + ["speed"] * args.turns + ["host"] * args.turns
-    seconds, counts = defaultdict(float), defaultdict(int)
-    for measure, some in zip(measures, map(list, divide(len(measures), texts)), strict=True):
-        counts[measure] += len(some)
-        for name, worker in workers.items():
-            seconds[name, measure] += ask(worker, measure, some)
-    for name, worker in workers.items():
-        worker.communicate()
-        speed, host = (seconds[name, measure] for measure in ("speed", "host"))
-        report(name, counts["speed"] / speed, "sentences/s")
-        report(
-            "  against the earlier release", seconds["The earlier release", "speed"] / speed, "x"
-        )
-        report("  outside torch, for a sentence", 1e6 * host / counts["host"], "µs")
-        report("  against the earlier release", host / seconds["The earlier release", "host"], "x")
+    parts = list(map(list, divide(1 + args.turns, texts)))
+    for measure in args.measures:
+        variables = _KEEP_FREED_MEMORY if measure == "host" else {}
+        settings = {"frames-en": {}} | MEASURES[measure]
+        workers = [start(args.earlier, variables, cuda_device=device)]
+        workers += [start(ROOT, variables, cuda_device=device, **own) for own in settings.values()]
+        earlier, *times = in_turns(workers, measure, parts)
+        for name, own in zip(["The earlier release", *settings], [earlier, *times], strict=True):
+            if measure == "speed":
+                report(f"{name}: {1 / own:,.0f} sentences a second", earlier / own, "x")
+            else:
+                report(f"{name}: {1e6 * own:,.0f} µs outside torch", own / earlier, "x")
 
 
 if __name__ == "__main__":

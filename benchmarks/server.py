@@ -13,16 +13,17 @@ from itertools import cycle, islice
 from statistics import median
 
 import fsrl_plugins
-from benchmarks.common import report, report_hardware, seconds
+from benchmarks.common import add_device, report, report_hardware, seconds
 from fsrl_plugins.formats.passages import read_annotated
 
 CLIENTS = 32
 
 
 @contextmanager
-def serving(model: str) -> Iterator[tuple[int, int]]:
+def serving(model: str, cuda_device: int) -> Iterator[tuple[int, int]]:
     """The process id and the port of a new server."""
     command = [sys.executable, "-m", "allennlp", "serve", model, "--port", "0"]
+    command += ["--cuda-device", str(cuda_device)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             line = next(line for line in server.stderr if line.startswith("listening on"))
@@ -117,14 +118,15 @@ def main() -> None:
     arguments.add_argument("--sentences", type=int, default=2000, help="in each round")
     arguments.add_argument("--rounds", type=int, default=3)
     arguments.add_argument("--requests", type=int, default=100_000, help="for memory")
+    add_device(arguments)
     args = arguments.parse_args()
 
     records = [{"sentence": one.text} for one in read_annotated(args.data)]
     random.Random(0).shuffle(records)
     records = list(islice(cycle(records), args.sentences))
-    parser = fsrl_plugins.load(args.model)
-    report_hardware()
-    with serving(args.model) as (process, port):
+    parser = fsrl_plugins.load(args.model, args.cuda_device)
+    report_hardware(args.cuda_device)
+    with serving(args.model, args.cuda_device) as (process, port):
         throughput(parser, records, port, args.rounds)
         latency(parser, records[:200], port)
         memory(records, args.requests, process, port)

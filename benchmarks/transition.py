@@ -13,7 +13,15 @@ from allennlp.models import Model
 from more_itertools import chunked
 
 import fsrl_plugins
-from benchmarks.common import collate, report, report_hardware, run_python, seconds, train_on
+from benchmarks.common import (
+    add_device,
+    collate,
+    report,
+    report_hardware,
+    run_python,
+    seconds,
+    train_on,
+)
 from fsrl_plugins.dataset_readers import LengthSampler
 from fsrl_plugins.formats.conll import read_conll
 from fsrl_plugins.predictors.lanes import lanes
@@ -30,14 +38,15 @@ def steps_in(instances: list[Instance]) -> int:
     return sum(len(instance["labels"]) for instance in instances)
 
 
-def through_the_command(archive: str, data: str, copies: int) -> None:
+def through_the_command(archive: str, data: str, copies: int, cuda_device: int) -> None:
     tokens = sum(len(sentence.words) for sentence in read_conll(data))
     with tempfile.TemporaryDirectory() as folder:
         for size, count in ((1, 1), (1, copies), (32, copies)):
             path = Path(folder, "input.conllu")
             path.write_bytes(Path(data).read_bytes() * count)
             beam = f'{{"model.beam_size": {size}}}'
-            time, peak = run_python("-m", "allennlp", "predict", archive, path, "-o", beam)
+            options = "-o", beam, "--cuda-device", cuda_device
+            time, peak = run_python("-m", "allennlp", "predict", archive, path, *options)
             name = f"allennlp predict, beam {size}, {count * tokens:,} tokens"
             report(f"{name}, with start-up", count * tokens / time, "tokens/s")
             report(f"{name}, peak memory", peak, "GB")
@@ -96,11 +105,13 @@ def main() -> None:
     parser.add_argument("data", help="a labelled CoNLL file")
     parser.add_argument("--sample", type=int, default=40, help="sentences for the literal parser")
     parser.add_argument("--copies", type=int, default=4, help="of the data, for the long input")
+    add_device(parser)
     args = parser.parse_args()
     random.seed(0)
-    report_hardware()
-    through_the_command(args.archive, args.data, args.copies)
-    in_process(args.archive, args.data, args.sample)
+    report_hardware(args.cuda_device)
+    through_the_command(args.archive, args.data, args.copies, args.cuda_device)
+    if args.cuda_device < 0:  # The literal parser is for a CPU.
+        in_process(args.archive, args.data, args.sample)
 
 
 if __name__ == "__main__":
