@@ -90,4 +90,4 @@ def parser_archive(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def raw_text_archive(tmp_path_factory):
-    return _parser("transition/transition_upb_raw_text", tmp_path_factory.mktemp("raw"))
+    return _parser("transition/transition_upb_words_alone", tmp_path_factory.mktemp("raw"))

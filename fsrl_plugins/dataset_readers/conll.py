@@ -10,6 +10,7 @@ from allennlp.data.fields import MetadataField, TextField
 from fsrl_plugins.annotations import Frame, Sentence, Task
 from fsrl_plugins.dataset_readers.arrays_field import ArraysField
 from fsrl_plugins.dataset_readers.sentence_reader import SentenceReader
+from fsrl_plugins.dataset_readers.span_parser_inputs import SpanParserInputs
 from fsrl_plugins.dataset_readers.steps_field import StepsField
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats import jsonl
@@ -55,6 +56,8 @@ class ConllSrlReader(SentenceReader):
         Whether to read CoNLL-2009's gold lemmas, tags and trees, not its predicted ones.
     layout : `str`, optional
         `conll2009`, `up1`, `up1_english` or `up2`. By default each file shows its own.
+    span_parser : `str`, optional
+        The archive of the model's `span_parser`, if it has one.
     """
 
     prediction_batch_size = 512
@@ -69,9 +72,11 @@ class ConllSrlReader(SentenceReader):
         given_predicates: bool = False,
         gold_syntax: bool = False,
         layout: Optional[str] = None,
+        span_parser: Optional[str] = None,
+        serialization_dir: Optional[str] = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
+        super().__init__(serialization_dir=serialization_dir, **kwargs)
         self.tasks = [Task.DEPENDENCY]
         self._syntax = syntax or []
         if not set(self._syntax) <= set(_SYNTAX):
@@ -81,6 +86,9 @@ class ConllSrlReader(SentenceReader):
         self._token_indexers, self.language, self._order = token_indexers, language, Order(order)
         self._given_predicates, self._gold_syntax = given_predicates, gold_syntax
         self._layout = layout
+        self._span_inputs = (
+            None if span_parser is None else SpanParserInputs(span_parser, serialization_dir)
+        )
 
     def read_sentences(self, path: str, labels: bool = True) -> Iterator[Sentence]:
         if (kind := format_of(path)) is Format.JSONL:
@@ -137,6 +145,10 @@ class ConllSrlReader(SentenceReader):
         }
         if "heads" in self._syntax:
             fields["tree"] = ArraysField(heads=syntax.heads, depths=depths(syntax.heads or ()))
+        if self._span_inputs is not None:
+            fields["windows"] = self._span_inputs(sentence)
+            if labelled:
+                fields["taught_tree"] = ArraysField(heads=syntax.heads or [PADDING] * length)
         if labelled:
             fields["labels"] = self._gold_steps(sentence, propositions, lemmas)
             fields["order"] = MetadataField(self._order)
@@ -144,6 +156,8 @@ class ConllSrlReader(SentenceReader):
 
     def apply_token_indexers(self, instance: Instance) -> None:
         instance["inputs"].token_indexers = self._token_indexers
+        if self._span_inputs is not None:
+            self._span_inputs.restore(instance["windows"])
 
     def _gold_steps(
         self, sentence: Sentence, propositions: list[Proposition], lemmas: list[str]

@@ -12,17 +12,21 @@ from torch import Tensor
 
 from fsrl_plugins.annotations import Argument, Frame, Sentence, Task
 from fsrl_plugins.dataset_readers.steps_field import ROLES, SENSES
+from fsrl_plugins.dataset_readers.window_field import WindowBatch
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.metrics import DependencySrlScores
 from fsrl_plugins.models.srl_model import SrlModel
 from fsrl_plugins.modules import PADDING
 from fsrl_plugins.modules.int8 import use_steady_floats
 from fsrl_plugins.modules.lstms import use_int8_lstms
+from fsrl_plugins.modules.transition_parser.head_words import HeadWords
 from fsrl_plugins.modules.transition_parser.scorer import TransitionScorer
 from fsrl_plugins.modules.transition_parser.search import BeamSearch, Parse
 from fsrl_plugins.modules.transition_parser.senses import PredicateLabeler
+from fsrl_plugins.modules.transition_parser.span_parser import Reading, SpanParser
 from fsrl_plugins.modules.transition_parser.states import Sentences
 from fsrl_plugins.modules.transition_parser.word_encoder import WordEncoder
+from fsrl_plugins.ragged import table
 from fsrl_plugins.transitions import Action, Order
 
 
@@ -39,6 +43,10 @@ class TransitionParser(SrlModel):
     encoder : `WordEncoder`
     scorer : `TransitionScorer`, optional
         Its defaults are the paper's high-order model.
+    span_parser : `SpanParser`, optional
+        A trained parser of PropBank spans, whose view of the sentence every decision then has.
+    head_words : `HeadWords`, optional
+        The layers that read it.
     beam_size : `int`, optional (default = `1`)
     beam_margin : `float`, optional (default = `3.0`)
         A hypothesis is dropped when its log-probability is this far below the best.
@@ -50,8 +58,10 @@ class TransitionParser(SrlModel):
     def __init__(
         self,
         vocab: Vocabulary,
-        encoder: WordEncoder,
+        encoder: Lazy[WordEncoder],
         scorer: Optional[Lazy[TransitionScorer]] = None,
+        span_parser: Optional[SpanParser] = None,
+        head_words: Optional[Lazy[HeadWords]] = None,
         beam_size: int = 1,
         beam_margin: float = 3.0,
         int8: bool = True,
@@ -64,16 +74,24 @@ class TransitionParser(SrlModel):
         self._roles = list(vocab.get_index_to_token_vocabulary(ROLES).values())
         if not self._roles:
             raise InputError("the training data has no argument to learn from")
-        self.encoder = encoder
+        feature_dim = 0 if span_parser is None else span_parser.word_dim
+        self.encoder: WordEncoder = encoder.construct(feature_dim=feature_dim)
+        dim = self.encoder.output_dim
+        self.span_parser = span_parser
+        self.head_words: Optional[HeadWords] = span_parser and (
+            head_words or Lazy(HeadWords)
+        ).construct(word_dim=dim, pair_dim=span_parser.pair_dim)
         self.scorer = (scorer or Lazy(TransitionScorer)).construct(
-            input_dim=encoder.output_dim, roles=len(self._roles)
+            input_dim=dim,
+            roles=len(self._roles),
+            span_dim=0 if self.head_words is None else self.head_words.dim,
         )
         senses = list(vocab.get_index_to_token_vocabulary(SENSES).values())
-        self.labeler = PredicateLabeler(encoder.output_dim, senses, len(self._roles))
+        self.labeler = PredicateLabeler(dim, senses, len(self._roles))
         self.beam_size, self.beam_margin = beam_size, beam_margin
         if int8:
             use_int8_lstms(self)
-            for feeding_lstms in (self.encoder, self.scorer.states):
+            for feeding_lstms in filter(None, (self.encoder, self.head_words, self.scorer.states)):
                 use_steady_floats(feeding_lstms)
         self._metric = DependencySrlScores()
         if initializer is not None:
@@ -88,19 +106,21 @@ class TransitionParser(SrlModel):
         tree: Optional[dict[str, Tensor]] = None,
         labels: Optional[dict[str, Tensor]] = None,
         order: Optional[list[Order]] = None,
+        windows: Optional[WindowBatch] = None,
+        taught_tree: Optional[dict[str, Tensor]] = None,
     ) -> dict[str, Any]:
-        if order and order[0] is not self.scorer.order:
-            raise ConfigurationError(
-                f"the reader's `order` must be the model's, {self.scorer.order}"
-            )
-        if tree is None and (self.encoder.tree is not None or self.scorer.tree_paths):
-            raise ConfigurationError("the model uses trees, so its reader's `syntax` needs heads")
+        self._check(order, tree, windows)
         lengths = numpy.array([len(one.words) for one in sentence])
-        words = self.encoder(inputs, lengths, tree)
-        encoded = self.scorer.encode(words, lengths, tree and tree["heads"])
+        reading = self.span_parser and self.span_parser(windows, lengths)
+        words = self.encoder(inputs, lengths, tree, reading and reading.features)
+        spans, tree_loss = None, 0
+        if self.head_words is not None:
+            heads = (tree or taught_tree or {}).get("heads")
+            spans, tree_loss = self.head_words(self.span_parser, reading, words, heads)
+        encoded = self.scorer.encode(words, lengths, tree and tree["heads"], spans)
         output: dict[str, Any] = {}
         if labels is not None:
-            loss = self._loss(words, encoded, lemmas, **labels) / len(sentence)
+            loss = (self._loss(words, encoded, lemmas, **labels) + tree_loss) / len(sentence)
             output["loss"] = self._reaching_all(loss)
         if not self.training:
             with torch.no_grad():
@@ -110,13 +130,24 @@ class TransitionParser(SrlModel):
                 )
                 parses = search.run()
                 output["parse_score"] = [parse.score for parse in parses]
-                output["frames"] = self._frames(parses, words, sentence, lemmas)
+                output["frames"] = self._frames(parses, words, sentence, lemmas, reading)
             for index, (frames, gold) in enumerate(zip(output["frames"], sentence, strict=True)):
                 if labels is None:
                     output["frames"][index] = _with_given(frames, gold)
                 else:
                     self._metric(frames, gold.frames or ())
         return output
+
+    def _check(self, order: Optional[list[Order]], tree: object, windows: object) -> None:
+        if order and order[0] is not self.scorer.order:
+            raise ConfigurationError(
+                f"the reader's `order` must be the model's, {self.scorer.order}"
+            )
+        is_told = self.head_words is not None and self.head_words.guesser is None
+        if tree is None and (self.encoder.tree is not None or self.scorer.tree_paths or is_told):
+            raise ConfigurationError("the model uses trees, so its reader's `syntax` needs heads")
+        if windows is None and self.span_parser is not None:
+            raise ConfigurationError("the model has a `span_parser`, so its reader needs the same")
 
     def _loss(
         self,
@@ -139,11 +170,21 @@ class TransitionParser(SrlModel):
         return sum(self.scorer(encoded, actions, taught, roles).values(), loss)
 
     def _frames(
-        self, parses: list[Parse], words: Tensor, sentences: list[Sentence], lemmas: list[list[str]]
+        self,
+        parses: list[Parse],
+        words: Tensor,
+        sentences: list[Sentence],
+        lemmas: list[list[str]],
+        reading: Optional[Reading],
     ) -> list[list[Frame]]:
         found = [(row, word) for row, parse in enumerate(parses) for word in parse.predicates]
         vectors = words[[row for row, _ in found], [word for _, word in found]]
         labels = self.labeler.decode(vectors, [lemmas[row][word] for row, word in found])
+        if self.span_parser is not None and reading is not None:
+            listed = self.span_parser.senses(reading, *table(found, 2).T)
+            labels = [
+                (sense or own[0], *own[1:]) for sense, own in zip(listed, labels, strict=True)
+            ]
         frames: list[list[Frame]] = [[] for _ in parses]
         for (row, predicate), (sense, own_role, own_probability) in zip(found, labels, strict=True):
             spans = sentences[row].words

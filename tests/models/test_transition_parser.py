@@ -123,7 +123,9 @@ def test_it_learns_self_arcs_and_several_roles_in_a_cell(tmp_path):
     records = [{"sentence": "Ivo the barber", "frames": frames}, *[unlabelled] * 3]
     path = write_lines(tmp_path / "own.jsonl", *records)
     longer = {**SMALL_PARSER, "trainer.num_epochs": 40, "trainer.optimizer.lr": 0.02}
-    archive = train("transition/transition_upb_raw_text", tmp_path / "run", longer, FSRL_TRAIN=path)
+    archive = train(
+        "transition/transition_upb_words_alone", tmp_path / "run", longer, FSRL_TRAIN=path
+    )
     (frame,) = load(archive).predict_json({"sentence": "Ivo the barber"})["frames"]
     assert roles_of(frame) == [("A0", "Ivo"), ("A1", "Ivo"), ("A2", "barber")]
 

@@ -61,6 +61,9 @@ function(train, dev) common.experiment {
     default_encoder: null,
     encoder: common.env('FSRL_ENCODER', self.default_encoder),
     elmo: null,
+    // `propbank-en`, or the archive of another one-pass parser with a PropBank head.
+    span_parser: null,
+    encoder_learning_rate: 3e-5,
   },
   local settings = self.settings,
   local used = features(settings),
@@ -77,6 +80,7 @@ function(train, dev) common.experiment {
     order: settings.order,
     given_predicates: settings.given_predicates,
     gold_syntax: false,
+    [if settings.span_parser != null then 'span_parser']: settings.span_parser,
   },
   // Words seen once stay unknown, so that training learns what to do with unknown words.
   vocabulary: { min_count: { tokens: 2 } } + if settings.vectors == null then {} else {
@@ -104,6 +108,8 @@ function(train, dev) common.experiment {
       tree_paths: settings.trees,
       dropout: 0.1,
     },
+    [if settings.span_parser != null then 'span_parser']: { pretrained_file: settings.span_parser },
+    [if settings.span_parser != null then 'head_words']: { dim: 128, guess_trees: !settings.trees },
     beam_size: 1,
     beam_margin: 3,
   },
@@ -120,7 +126,7 @@ function(train, dev) common.experiment {
       lr: 2e-3,
       weight_decay: 0,
       fused: true,
-      parameter_groups: if settings.encoder == null then [] else [[['transformer'], { lr: 3e-5 }]],
+      parameter_groups: if settings.encoder == null then [] else [[['transformer'], { lr: settings.encoder_learning_rate }]],
     },
     learning_rate_scheduler: { type: 'warm_up_then_decay', share: 0.02 },
     grad_norm: 10,

@@ -84,14 +84,14 @@ class PropBankHead(TaskHead):
         self.labeler = SpanLabeler(hidden_dim, len(self.labels))
 
     def frame_loss(self, words: Words, inputs: TaskInputs, gold: Targets) -> Tensor:
-        role_sets, log_probs = self._senses(words, inputs, gold)
+        role_sets, log_probs = self.senses(words, inputs, gold)
         right = numpy.flatnonzero(role_sets == gold.frames[:, None])
         return -rows_at(log_probs.flatten(), right).sum()
 
     def best_frames(
         self, words: Words, inputs: TaskInputs, targets: Targets
     ) -> Steps[Sequence[ndarray]]:
-        role_sets, log_probs = self._senses(words, inputs, targets)
+        role_sets, log_probs = self.senses(words, inputs, targets)
         probabilities, places = yield log_probs.exp().max(1)
         return role_sets[numpy.arange(len(places)), places], probabilities
 
@@ -116,7 +116,7 @@ class PropBankHead(TaskHead):
         is_word = numpy.arange(own.width) < own.lengths[:, None]
         return own.pad(vectors), is_word & ~targets.members[:, : own.width]
 
-    def _senses(self, words: Words, inputs: TaskInputs, targets: Targets) -> tuple[ndarray, Tensor]:
+    def senses(self, words: Words, inputs: TaskInputs, targets: Targets) -> tuple[ndarray, Tensor]:
         """
         The candidates of each target and their log-probabilities, both (targets, candidates).
         A word with no candidate has `unlisted`.

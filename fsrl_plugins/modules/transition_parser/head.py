@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from fsrl_plugins.modules.dropout import Dropout
 from fsrl_plugins.modules.transition_parser.states import Parts
 
-PAIR_PARTS = ("candidate", "predicate", "link")
+PAIR_PARTS = ("candidate", "predicate", "link", "span")
 
 
 class Head(nn.Module):
@@ -34,7 +34,7 @@ class Head(nn.Module):
             }
         )
         self.output = nn.Sequential(nn.ReLU(), Dropout(dropout), nn.Linear(hidden_dim, labels))
-        pair_dim = sum(sizes[name] for name in PAIR_PARTS)
+        pair_dim = sum(sizes.get(name, 0) for name in PAIR_PARTS)
         self.high_order = (
             HighOrder(pair_dim, hidden_dim, labels, attention_dim) if attention_dim else None
         )
@@ -65,7 +65,7 @@ class HighOrder(nn.Module):
 
     def pair_logits(self, parts: Parts) -> Tensor:
         """Eq. 5, before the softmax."""
-        return self.pair(torch.cat([parts[name] for name in PAIR_PARTS], dim=-1))
+        return self.pair(torch.cat([parts[name] for name in PAIR_PARTS if name in parts], dim=-1))
 
     def forward(self, query: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
         """Eq. 6, as its share of the first layer. With no earlier arc it is zero."""

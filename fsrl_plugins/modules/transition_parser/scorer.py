@@ -16,6 +16,7 @@ from fsrl_plugins.modules.transition_parser.head import PAIR_PARTS, Head
 from fsrl_plugins.modules.transition_parser.states import (
     Parts,
     Sentences,
+    SpanFeatures,
     StateEncoder,
     States,
     look_up,
@@ -40,6 +41,8 @@ class TransitionScorer(nn.Module, FromParams):
         The size of the word vectors. The model supplies it.
     roles : `int`
         The number of role labels. The model supplies it.
+    span_dim : `int`, optional (default = `0`)
+        The size of the features that come from a span parser. The model supplies it.
     order : `str`, optional (default = `"close_first"`)
         Or `"left_to_right"` or `"right_to_left"`. The reader must have the same.
     state_dim : `int`, optional (default = `150`)
@@ -62,6 +65,7 @@ class TransitionScorer(nn.Module, FromParams):
         self,
         input_dim: int,
         roles: int,
+        span_dim: int = 0,
         order: str = "close_first",
         state_dim: int = 150,
         hidden_dim: int = 200,
@@ -76,14 +80,20 @@ class TransitionScorer(nn.Module, FromParams):
         if order not in list(Order):
             raise ConfigurationError(f"order is one of {', '.join(Order)}, not {order!r}")
         self.order, self.tree_paths = Order(order), tree_paths
-        self.states = StateEncoder(input_dim, state_dim, hidden_dim, layers, dropout)
+        self.states = StateEncoder(input_dim, state_dim, hidden_dim, layers, dropout, span_dim)
         self.action_head, self.role_head = (
             Head(self.states.sizes, hidden_dim, labels, attention_dim if attends else 0, dropout)
             for labels, attends in ((len(Action), action_attention), (roles, role_attention))
         )
 
-    def encode(self, words: Tensor, lengths: ndarray, heads: Optional[Tensor]) -> Sentences:
-        return self.states(words, lengths, heads if self.tree_paths else None)
+    def encode(
+        self,
+        words: Tensor,
+        lengths: ndarray,
+        heads: Optional[Tensor],
+        spans: Optional[SpanFeatures] = None,
+    ) -> Sentences:
+        return self.states(words, lengths, heads if self.tree_paths else None, spans)
 
     def static_shares(self, projected: Parts, states: States) -> Tensor:
         """The action head's first layer but for the history. `projected` is of the sentences."""
@@ -93,7 +103,11 @@ class TransitionScorer(nn.Module, FromParams):
     def pair_action_logits(self, sentences: Sentences, pairs: States) -> Optional[Tensor]:
         if self.action_head.high_order is None:
             return None
-        tables = {name: sentences.tables[name] for name in PAIR_PARTS}
+        tables = {
+            name: table
+            for name, table in (sentences.tables | pairs.tables).items()
+            if name in PAIR_PARTS
+        }
         return self.action_head.high_order.pair_logits(look_up(tables, pairs))
 
     def action_log_probs(

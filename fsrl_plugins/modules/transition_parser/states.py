@@ -7,6 +7,7 @@ are the paper's sigma and alpha, or alpha and sigma on a side that is visited fr
 So every part of a state but the action history is a row of a table that is computed beforehand.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, Optional
 
@@ -21,6 +22,7 @@ from fsrl_plugins.modules.transition_parser.links import LINKS, ancestors_of, li
 from fsrl_plugins.transitions import Action, Order, visit_order
 
 Parts = dict[str, Tensor]
+SpanFeatures = Callable[[ndarray, ndarray], Tensor]
 _STACKS = ("outer_left", "outer_right", "inner_left", "inner_right")
 _EMBEDDING_DIM = 50
 
@@ -30,6 +32,8 @@ class Sentences(NamedTuple):
     lengths: ndarray
     ancestors: Optional[ndarray]
     tables: Parts
+    # From the sentence and word of some predicates, features of their words, if there are any.
+    spans: Optional[SpanFeatures]
 
 
 class States(NamedTuple):
@@ -47,7 +51,13 @@ class States(NamedTuple):
 
 class StateEncoder(nn.Module):
     def __init__(
-        self, input_dim: int, state_dim: int, hidden_dim: int, layers: int, dropout: float
+        self,
+        input_dim: int,
+        state_dim: int,
+        hidden_dim: int,
+        layers: int,
+        dropout: float,
+        span_dim: int = 0,
     ) -> None:
         super().__init__()
         self.to_state = nn.Sequential(nn.Linear(input_dim, state_dim), nn.Tanh(), Dropout(dropout))
@@ -64,9 +74,16 @@ class StateEncoder(nn.Module):
             **dict.fromkeys(("buffer", "predicate"), 2 * hidden_dim),
             "candidate": state_dim,
             "link": _EMBEDDING_DIM,
+            **({"span": span_dim} if span_dim else {}),
         }
 
-    def forward(self, encoded: Tensor, lengths: ndarray, heads: Optional[Tensor]) -> Sentences:
+    def forward(
+        self,
+        encoded: Tensor,
+        lengths: ndarray,
+        heads: Optional[Tensor],
+        spans: Optional[SpanFeatures] = None,
+    ) -> Sentences:
         """`heads` is given where links are to tell tree paths apart."""
         words = self.to_state(encoded)
         by_sentence = {
@@ -79,7 +96,7 @@ class StateEncoder(nn.Module):
         width = words.size(1)
         tables = {name: table[:, :width].flatten(0, 1) for name, table in by_sentence.items()}
         ancestors = None if heads is None else ancestors_of(heads.cpu().numpy())
-        return Sentences(words, lengths, ancestors, {**tables, "link": self.links.weight})
+        return Sentences(words, lengths, ancestors, {**tables, "link": self.links.weight}, spans)
 
     def word_states(self, sentences: Sentences) -> States:
         """The state before each word is made a predicate or not, sentence by sentence."""
@@ -123,6 +140,9 @@ class StateEncoder(nn.Module):
             summaries = self.stacks[name](outward, counts).flatten(0, 1)
             tables[name] = rows_at(summaries, numpy.flatnonzero(exists))
             rows[name] = (numpy.cumsum(counts + 1) - counts - 1)[owner] + depth
+        if sentences.spans is not None:
+            tables["span"] = sentences.spans(sentence, predicate).flatten(0, 1)
+            rows["span"] = owner * sentences.words.size(1) + candidate
         arcs = numpy.where(candidate < word, Action.LEFT_ARC, Action.RIGHT_ARC)
         actions = numpy.stack([numpy.full_like(arcs, Action.NO_ARC), arcs], axis=1)
         return States(rows, tables, of_row, word, candidate, actions)

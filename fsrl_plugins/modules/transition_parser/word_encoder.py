@@ -28,6 +28,8 @@ class WordEncoder(nn.Module, FromParams):
     embedding_dropout : `float`, optional (default = `0.4`)
     dropout : `float`, optional (default = `0.2`)
         Follows each BiLSTM layer.
+    feature_dim : `int`, optional (default = `0`)
+        The size of a span parser's features of a word. The model supplies it.
     """
 
     def __init__(
@@ -38,19 +40,28 @@ class WordEncoder(nn.Module, FromParams):
         layers: int = 2,
         embedding_dropout: float = 0.4,
         dropout: float = 0.2,
+        feature_dim: int = 0,
     ) -> None:
         super().__init__()
         self.embedder = embedder
         self.embedding_dropout = Dropout(embedding_dropout)
-        self.tree = TreeLstm(embedder.get_output_dim(), tree_dim) if tree_dim else None
-        self.lstm = BiLstm(embedder.get_output_dim() + 2 * tree_dim, hidden_dim, layers, dropout)
+        dim = embedder.get_output_dim() + feature_dim
+        self.tree = TreeLstm(dim, tree_dim) if tree_dim else None
+        self.lstm = BiLstm(dim + 2 * tree_dim, hidden_dim, layers, dropout)
         self.output_dim = 2 * hidden_dim
 
     def forward(
-        self, tokens: TextFieldTensors, lengths: numpy.ndarray, tree: Optional[dict[str, Tensor]]
+        self,
+        tokens: TextFieldTensors,
+        lengths: numpy.ndarray,
+        tree: Optional[dict[str, Tensor]],
+        features: Optional[Tensor] = None,
     ) -> Tensor:
         """Shape: (batch, words, output_dim)"""
-        words = self.embedding_dropout(self.embedder(tokens))
+        words = self.embedder(tokens)
+        words = self.embedding_dropout(
+            words if features is None else torch.cat([words, features], -1)
+        )
         if self.tree is not None:
             assert tree is not None
             words = torch.cat([words, self.tree(words, **tree)], dim=-1)
