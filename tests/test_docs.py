@@ -17,15 +17,18 @@ def test_the_tables_are_those_of_the_recorded_runs():
     assert sorted(re.findall(r"<!-- table: (\w+)", manual)) == sorted(TABLES)
 
 
-@pytest.mark.parametrize("run", TABLES["crf"].runs, ids=lambda run: run.name)
-def test_the_crfs_configs_are_those_of_its_records(run):
+@pytest.mark.parametrize(
+    "run", TABLES["crf"].runs + TABLES["transition"].runs, ids=lambda run: run.name
+)
+def test_the_papers_configs_are_those_of_its_records(run):
     def settings(config):
         trainer = {
             key: value
             for key, value in config["trainer"].items()
             if key not in ("callbacks", "checkpointer", "no_grad")
         }
-        return config["model"], config["data_loader"], config["train_data_path"], trainer
+        file = config["train_data_path"].rpartition("/")[2]
+        return config["model"], config["data_loader"], file, trainer
 
     config = Params.from_file(ROOT / f"training_configs/{run.config}.jsonnet").as_dict(quiet=True)
     assert settings(config) == settings(record_of(run.name)["config"])
