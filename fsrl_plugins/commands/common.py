@@ -69,7 +69,15 @@ def add_task(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_parsing_options(parser: argparse.ArgumentParser) -> None:
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers",
+        type=int,
+        help="how many processes share a long input, or 0 (default = what suits the cores)",
+    )
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unit",
         choices=UNITS,
@@ -77,13 +85,17 @@ def add_parsing_options(parser: argparse.ArgumentParser) -> None:
         "and else a line)",
     )
     parser.add_argument(
+        "--column",
+        help="which column of a CSV, TSV or Parquet table to parse (default = the one with text)",
+    )
+
+
+def add_parsing_options(parser: argparse.ArgumentParser) -> None:
+    add_text_options(parser)
+    parser.add_argument(
         "--tasks",
         type=lambda names: names.split(","),
         help="frames, propbank, or frames,propbank for both from one pass (default = the model's)",
-    )
-    parser.add_argument(
-        "--column",
-        help="which column of a CSV, TSV or Parquet table to parse (default = the one with text)",
     )
     parser.add_argument("--verbs-only", action="store_true", help="keep the frames of verbs alone")
     parser.add_argument(

@@ -14,6 +14,7 @@ from fsrl_plugins.annotations import Task
 from fsrl_plugins.archive import unpacked
 from fsrl_plugins.commands.common import (
     add_parsing_options,
+    add_workers,
     command,
     default_to_gpu,
     discard_stdout,
@@ -65,11 +66,7 @@ class Predict(upstream.Predict):
             choices=GIVEN,
             help="tell the model no more than this of the input's annotations (default = frames)",
         )
-        subparser.add_argument(
-            "--workers",
-            type=int,
-            help="how many processes share a long input, or 0 (default = what suits the cores)",
-        )
+        add_workers(subparser)
         add_parsing_options(subparser)
         subparser.set_defaults(func=_predict)
         return subparser

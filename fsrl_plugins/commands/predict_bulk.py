@@ -22,7 +22,7 @@ class PredictBulk(NewCommand):
         add_parsing_options(parser)
 
     def run(self, args: argparse.Namespace) -> None:
-        files = [file for path in args.inputs for file in _files_in(path, args.output_dir)]
+        files = [file for path in args.inputs for file in files_in(path, args.output_dir)]
         options = Options(
             args.tasks, args.unit, args.include_package, args.column, filter_settings(args)
         )
@@ -33,7 +33,7 @@ class PredictBulk(NewCommand):
             raise InputError("\n".join(errors))
 
 
-def _files_in(path: Path, outputs: Path) -> list[Path]:
+def files_in(path: Path, outputs: Path) -> list[Path]:
     found = [path] if path.is_file() else sorted(path.rglob("*"))
     files = [
         file
