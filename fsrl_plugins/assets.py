@@ -1,7 +1,7 @@
 """What makes an archive self-contained."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Optional
@@ -79,7 +79,7 @@ class Assets:
         def make() -> str:
             if source is None:
                 raise InputError(f"the config names no lexicon for the task {task}")
-            return (read_role_sets if task is Task.PROPBANK else load_lexicon)(source).to_json()
+            return lexicon_from(task, source).to_json()
 
         lexicon: Lexicon = self.parsed(LEXICONS[task], make, _parsed)
         return lexicon
@@ -87,6 +87,13 @@ class Assets:
     def propbank_labels(self) -> list[str]:
         labels: list[str] = self.parsed("propbank_labels.json", lambda: json.dumps(LABELS))
         return labels
+
+
+def lexicon_from(task: Task, source: str, known: Container[str] = ()) -> Lexicon:
+    """`source` may also be a folder with assets: a run, or a teacher's labels."""
+    if Path(source, ASSETS, LEXICONS[task]).is_file():
+        return Assets(source).lexicon(task, None)
+    return read_role_sets(source) if task is Task.PROPBANK else load_lexicon(source, known)
 
 
 def stamp() -> str:

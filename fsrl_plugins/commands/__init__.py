@@ -4,6 +4,7 @@ from fsrl_plugins.commands.compare import Compare
 from fsrl_plugins.commands.evaluate import Evaluate
 from fsrl_plugins.commands.examples import Examples
 from fsrl_plugins.commands.frames import Frames
+from fsrl_plugins.commands.label import Label
 from fsrl_plugins.commands.predict import Predict
 from fsrl_plugins.commands.predict_bulk import PredictBulk
 from fsrl_plugins.commands.score import Score
@@ -17,6 +18,7 @@ __all__ = [
     "Evaluate",
     "Examples",
     "Frames",
+    "Label",
     "Predict",
     "PredictBulk",
     "Score",

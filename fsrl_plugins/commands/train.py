@@ -16,6 +16,7 @@ from fsrl_plugins import format_1
 from fsrl_plugins.archive import setting_that_runs_code
 from fsrl_plugins.assets import ASSETS
 from fsrl_plugins.commands.common import command, option
+from fsrl_plugins.distillation.student import follow_teacher
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.settings import building, check_trainer, overridden
 from fsrl_plugins.training.fine_tuning import refuse_parent_inside, start_from_parent
@@ -74,6 +75,7 @@ def _read_config(path: str, overrides: str) -> Params:
         raise InputError("a config is an object, with a model, a dataset_reader and so on", path)
     config = overridden(written, overrides)
     check_trainer(config)
+    follow_teacher(config)
     if (setting := setting_that_runs_code(config)) is not None:
         raise InputError(
             f"its archive could not be loaded, since it would run code ({setting})", path

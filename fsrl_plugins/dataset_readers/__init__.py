@@ -6,6 +6,7 @@ from fsrl_plugins.dataset_readers.framenet import FrameNetReader
 from fsrl_plugins.dataset_readers.length_sampler import LengthSampler
 from fsrl_plugins.dataset_readers.one_pass import OnePassReader
 from fsrl_plugins.dataset_readers.pair_indexer import PairIndexer
+from fsrl_plugins.dataset_readers.streaming_loader import StreamingLoader
 
 __all__ = [
     "ConllSrlReader",
@@ -14,4 +15,5 @@ __all__ = [
     "LengthSampler",
     "OnePassReader",
     "PairIndexer",
+    "StreamingLoader",
 ]

@@ -55,6 +55,8 @@ class OnePassReader(SentenceReader):
         Whether a role that its frame lacks is an error, as in training, or counts as a miss.
     exemplars_per_unit : `int`, optional
         Read only so many exemplars of each lexical unit: the shortest, which train fastest.
+    language : `str`, optional (default = `"en"`)
+        The code of the language whose rules, in spaCy, split plain text into words.
     """
 
     prediction_batch_size = 128
@@ -71,11 +73,12 @@ class OnePassReader(SentenceReader):
         renamed: float = 0.0,
         strict_roles: bool = False,
         exemplars_per_unit: Optional[int] = None,
+        language: str = "en",
         serialization_dir: Optional[str] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(serialization_dir=serialization_dir, **kwargs)
-        self._exemplars_per_unit = exemplars_per_unit
+        self._exemplars_per_unit, self.language = exemplars_per_unit, language
         self._wordpieces = Wordpieces(model_name, serialization_dir)
         template: list[Any] = [piece for piece, _ in self._wordpieces.template(sequences=1)]
         slot = template.index(None)
@@ -100,7 +103,7 @@ class OnePassReader(SentenceReader):
         return list(self._indexers)
 
     def read_sentences(self, path: str) -> Iterator[Sentence]:
-        return read_annotated(path, self._exemplars_per_unit)
+        return read_annotated(path, self._exemplars_per_unit, self.language)
 
     def sentence_to_instances(self, sentence: Sentence, labelled: bool = False) -> list[Instance]:
         frames = {task: sentence.frames_of(task, self.tasks[0]) for task in self.tasks}

@@ -10,6 +10,7 @@ from allennlp.data import DatasetReader, Instance
 
 from fsrl_plugins.annotations import Sentence, Task
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.formats.any_sentences import overlap_with
 from fsrl_plugins.formats.passages import nothing_annotated
 
 
@@ -74,15 +75,27 @@ class SentenceReader(DatasetReader):
                 yield from self.sentence_to_instances(sentence, labelled=True)
 
     def _mixed(self, paths: dict[str, Any]) -> Iterator[Sentence]:
-        """Reads `streamed` once, in order. `mixed_in` goes round, to make up its `share`."""
-        if set(paths) != {"streamed", "mixed_in", "share"} or not 0 < paths["share"] < 1:
+        """
+        Reads `streamed` once, in order, without what overlaps the paths of `held_out`. `mixed_in`
+        goes round, to make up its `share`.
+        """
+        gold, share = paths.get("mixed_in"), paths.get("share", 0)
+        known = {"streamed", "mixed_in", "share", "held_out"}
+        if not ({"streamed"} <= set(paths) <= known and (gold is None or 0 < share < 1)):
             raise InputError("a mixture has `streamed`, `mixed_in`, and a `share` between 0 and 1")
-        kept = list(self._annotated(paths["mixed_in"]))
+        streamed = self._annotated(paths["streamed"])
+        if paths.get("held_out"):
+            overlap = overlap_with(paths["held_out"], self.language)
+            streamed = (one for one in streamed if one.tokens not in overlap)
+        if gold is None:
+            yield from streamed
+            return
+        kept = list(self._annotated(gold))
         random.Random(0).shuffle(kept)
         again, owed = cycle(kept), 0.0
-        for sentence in self._annotated(paths["streamed"]):
+        for sentence in streamed:
             yield sentence
-            count, owed = divmod(owed + paths["share"] / (1 - paths["share"]), 1)
+            count, owed = divmod(owed + share / (1 - share), 1)
             yield from islice(again, int(count))
 
     def _annotated(self, path: str) -> Iterator[Sentence]:

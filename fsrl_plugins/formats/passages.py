@@ -23,11 +23,13 @@ class Passage(Sentence):
     record: Optional[Record] = field(default=None, compare=False)
 
 
-def read_annotated(path: str, exemplars_per_unit: Optional[int] = None) -> Iterator[Sentence]:
+def read_annotated(
+    path: str, exemplars_per_unit: Optional[int] = None, language: str = "en"
+) -> Iterator[Sentence]:
     """The sentences of a data path. One of no known format is taken for FrameNet's."""
     kind = format_of(path)
     if kind is Format.JSONL:
-        return jsonl.read_sentences(path)
+        return jsonl.read_sentences(path, language)
     if kind is Format.PROPBANK:
         return read_propbank(path)
     if kind is Format.CONLL:

@@ -32,7 +32,7 @@ from fsrl_plugins.training.new_frames import add_to_lexicon, read_additions
 from fsrl_plugins.training.new_words import unlisted_units
 from fsrl_plugins.training.partial_labels import complete_labels, use_completed
 
-_PARENT = "parent.th"
+_PARENT, _PARENT_VOCABULARY = "parent.th", "parent_vocabulary"
 _ADDITIONS = {Task.FRAMES: "add_frames", Task.PROPBANK: "add_role_sets"}
 
 
@@ -81,7 +81,8 @@ def start_from_parent(params: Params, run: Path, recover: bool) -> bool:
     `archive_file`. Tells whether it did.
     """
     if recover and (run / _PARENT).exists():
-        _set_model(params, json.loads((run / CONFIG_NAME).read_bytes())["model"], run)
+        begun = json.loads((run / CONFIG_NAME).read_bytes())
+        _inherit(params, begun["model"], begun["vocabulary"], begun["dataset_reader"])
         use_completed(params, run)
         save_whole(_weights_in(run / _PARENT), run / _PARENT)
         return True
@@ -94,17 +95,21 @@ def start_from_parent(params: Params, run: Path, recover: bool) -> bool:
     with unpacked(archive) as parent:
         if not (parent / ASSETS).exists():
             return False
-        inherited = Params.from_file(parent / CONFIG_NAME)["model"]
+        config = Params.from_file(parent / CONFIG_NAME)
+        inherited = config["model"]
         remove_keys_from_params(inherited)
         stored = inherited.as_dict(quiet=True)
         weights = {"type": "parent", "weights_file_path": str(run / _PARENT), "copies": copies}
         model = _merged(format_1.current_model(stored), changes)
-        _set_model(params, model | {"initializer": {"regexes": [["", weights]]}}, run)
+        model["initializer"] = {"regexes": [["", weights]]}
+        # AllenNLP saves the vocabulary to its usual folder, and wants that empty.
+        vocabulary = {"type": "from_files", "directory": str(run / _PARENT_VOCABULARY)}
+        _inherit(params, model, vocabulary, config["dataset_reader"].as_dict(quiet=True))
         create_serialization_dir(params, run, recover, force=False)
         params.to_file(run / CONFIG_NAME)
         Meta.new().to_file(run / META_NAME)
-        for folder in (ASSETS, "vocabulary"):
-            shutil.copytree(parent / folder, run / folder, dirs_exist_ok=True)
+        for folder, copy in ((ASSETS, ASSETS), ("vocabulary", _PARENT_VOCABULARY)):
+            shutil.copytree(parent / folder, run / copy, dirs_exist_ok=True)
         format_1.upgrade_assets(stored, run)
         state = _weights_in(get_weights_path(parent))
         for task, source in additions.items():
@@ -138,10 +143,12 @@ def _fill_gaps(params: Params, parent: Path, run: Path, weights: dict[str, Tenso
         add_to_lexicon(Task.FRAMES, units, path, run, weights)
 
 
-def _set_model(params: Params, model: dict[str, Any], run: Path) -> None:
-    params["model"] = model
-    params["vocabulary"] = {"type": "from_files", "directory": str(run / "vocabulary")}
+def _inherit(params: Params, model: dict, vocabulary: dict, reader: dict) -> None:
+    params["model"], params["vocabulary"] = model, vocabulary
     params.pop("datasets_for_vocab_creation", None)
+    for own in map(params.params.get, ("dataset_reader", "validation_dataset_reader")):
+        if isinstance(own, dict) and "language" in reader:
+            own.setdefault("language", reader["language"])
 
 
 def _weights_in(source: str | Path) -> dict[str, Tensor]:

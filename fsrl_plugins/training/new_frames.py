@@ -8,10 +8,8 @@ from pathlib import Path
 from torch import Tensor, nn
 
 from fsrl_plugins.annotations import Task
-from fsrl_plugins.assets import LEXICONS, ROWS, Assets
+from fsrl_plugins.assets import LEXICONS, ROWS, Assets, lexicon_from
 from fsrl_plugins.errors import InputError
-from fsrl_plugins.formats.lexicons import load_lexicon
-from fsrl_plugins.formats.propbank import read_role_sets
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.modules.one_pass.embedders import FrameEmbedder, RoleSetEmbedder, rows_for
 
@@ -22,9 +20,7 @@ def read_additions(task: Task, source: str, run: Path) -> Lexicon:
     assets = Assets(str(run))
     if not assets.has(LEXICONS[task]):
         raise InputError(f"the parent has no lexicon of the task {task} to add this to", source)
-    if task is Task.PROPBANK:
-        return read_role_sets(source)
-    return load_lexicon(source, known=assets.lexicon(task, None))
+    return lexicon_from(task, source, known=assets.lexicon(task, None))
 
 
 def add_to_lexicon(

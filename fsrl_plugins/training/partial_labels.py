@@ -34,17 +34,19 @@ class _Line(NamedTuple):
 
 def complete_labels(path: str, parent: FramePredictor, reader: OnePassReader, run: Path) -> None:
     """Writes a completed copy of JSON Lines, if they label only some targets."""
-    labeller = _Labeller(parent, reader.tasks[0])
-    unsaid = (line for line in _lines(path) if line.record.get("all_targets") is None)
+    labeller = Labeller(parent, reader.tasks[0])
+    unsaid = (
+        line for line in _lines(path, reader.language) if line.record.get("all_targets") is None
+    )
     share = labeller.share_listed(islice(unsaid, _RECORDS_TO_TELL_BY))
     partial = {False} if share >= _SHARE_OF_A_WHOLE_FILE else {False, None}
     if None in partial:
         logger.info("%s lists %.0f%% of the targets that the parent finds", path, 100 * share)
-    if not any(line.record.get("all_targets") in partial for line in _lines(path)):
+    if not any(line.record.get("all_targets") in partial for line in _lines(path, reader.language)):
         return
     with replacing(run / _COMPLETED) as stream:
-        lines = Tqdm.tqdm(labeller.parsed(_lines(path)), unit=" lines", delay=1, leave=False)
-        for (record, sentences), found in lines:
+        lines = labeller.parsed(_lines(path, reader.language))
+        for (record, sentences), found in Tqdm.tqdm(lines, unit=" lines", delay=1, leave=False):
             for sentence in sentences:  # So that an error names the user's own file.
                 reader.sentence_to_instances(sentence, labelled=True)
             if record.get("all_targets") in partial:
@@ -59,7 +61,7 @@ def use_completed(params: Params, run: Path) -> None:
         params["train_data_path"] = str(run / _COMPLETED)
 
 
-class _Labeller(NamedTuple):
+class Labeller(NamedTuple):
     parent: FramePredictor
     default_task: Task
 
@@ -96,8 +98,9 @@ class _Labeller(NamedTuple):
         return sentence.frames_of(found.task or self.default_task, self.default_task)
 
 
-def _lines(path: str) -> Iterator[_Line]:
-    lines = (_Line(each, jsonl.sentences_of(each, at)) for at, each in jsonl.load_lines(path))
+def _lines(path: str, language: str) -> Iterator[_Line]:
+    records = jsonl.load_lines(path)
+    lines = (_Line(each, jsonl.sentences_of(each, at, language)) for at, each in records)
     return (line for line in lines if any(one.frames is not None for one in line.sentences))
 
 

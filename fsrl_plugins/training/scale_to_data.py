@@ -31,11 +31,14 @@ class ScaleToData(TrainerCallback):
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         scheduler, loader = trainer._learning_rate_scheduler, trainer.data_loader
-        # Data that is streamed is large.
-        if scheduler is None or getattr(loader, "max_instances_in_memory", None):
+        if scheduler is None:
             return
-        size = sum(1 for _ in loader.iter_instances())
-        scale = min(dist_reduce_sum(size) / self._full_rate_at, 1) ** 0.5
+        if getattr(loader, "max_instances_in_memory", None):
+            # A stream that does not know its size is large.
+            size = getattr(loader, "sentences_per_epoch", self._full_rate_at)
+        else:
+            size = dist_reduce_sum(sum(1 for _ in loader.iter_instances()))
+        scale = min(size / self._full_rate_at, 1) ** 0.5
         exempt = {p for name, p in trainer.model.named_parameters() if self._exempt.search(name)}
         scheduler.base_values = [
             group["initial_lr"] * (1 if exempt.issuperset(group["params"]) else scale)

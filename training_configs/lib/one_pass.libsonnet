@@ -9,7 +9,13 @@ function(default_encoder)
     // The lowest layers of the encoder need no training, which saves their backward pass.
     frozen_layers:: 4,
     hidden_dim:: 256,
-    dataset_reader: { type: 'one_pass', model_name: encoder, recased: 0.1, strict_roles: true },
+    dataset_reader: {
+      type: 'one_pass',
+      model_name: encoder,
+      [if common.env('FSRL_LANGUAGE') != null then 'language']: common.env('FSRL_LANGUAGE'),
+      recased: 0.1,
+      strict_roles: true,
+    },
     validation_dataset_reader+: { recased: 0, renamed: 0, strict_roles: false },
     model: {
       type: 'one_pass_parser',

@@ -1,0 +1,1 @@
+"""A teacher labels plain text, and a student learns from that: see docs/distillation.md."""
