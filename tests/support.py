@@ -103,23 +103,6 @@ def train_propbank(folder, epochs, overrides=None, config="propbank_ewt", **vari
     return train(config, folder, settings | (overrides or {}), **data | variables)
 
 
-def train_both_tasks(folder, epochs):
-    mixture = {"streamed": str(PROPBANK / "train.gold_conll"), "mixed_in": f"{FRAMENET}#train"}
-    settings = {
-        "train_data_path": mixture | {"share": 0.5},
-        "model.frames": {
-            "lexicon": FRAMENET,
-            "hidden_dim": 32,
-            "crf": {"hidden_dim": 32, "rank": 8},
-        },
-        "model.encoder.own_layers": 1,
-        "validation_data_path": None,
-    }
-    for reader in ("dataset_reader", "validation_dataset_reader"):
-        settings |= {f"{reader}.lexicon": FRAMENET, f"{reader}.tasks": ["frames", "propbank"]}
-    return train_propbank(folder, epochs, settings)
-
-
 def one_error_of_each_kind(folder):
     """A gold file and a system's, for one sentence."""
 

@@ -42,7 +42,7 @@ class TransitionParser(SrlModel):
 
     encoder : `WordEncoder`
     scorer : `TransitionScorer`, optional
-        Its defaults are the paper's high-order model.
+        Its defaults are Fei et al.'s high-order model.
     span_parser : `SpanParser`, optional
         A trained parser of PropBank spans, whose view of the sentence every decision then has.
     head_words : `HeadWords`, optional

@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
 class State:
     """
-    The paper's (sigma_l, alpha_l, lambda_p, alpha_r, sigma_r, beta, Y) are `left`, `left_seen`,
+    Fei et al.'s (sigma_l, alpha_l, lambda_p, alpha_r, sigma_r, beta, Y) are `left`, `left_seen`,
     `predicate`, `right_seen`, `right`, `buffer` and `propositions`.
     """
 

@@ -1,4 +1,4 @@
-"""The transition parser as the paper tells it: one sentence, one step at a time, real stacks."""
+"""The transition parser as Fei et al. tell it: one sentence, one step at a time, real stacks."""
 
 import torch
 from torch.nn.functional import cross_entropy

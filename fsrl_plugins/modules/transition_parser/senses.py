@@ -1,4 +1,4 @@
-"""What the paper leaves out at PRD-GEN: the predicate's sense, and any role of its own."""
+"""What Fei et al. leave out at PRD-GEN: the predicate's sense, and any role of its own."""
 
 import json
 from collections import Counter

@@ -3,7 +3,7 @@ The state vectors of Eq. 1, for many states at once.
 
 What the stacks hold does not depend on the decisions. On each side of a predicate, the `outer`
 stack runs in from the edge of the sentence and the `inner` one runs out from the predicate. They
-are the paper's sigma and alpha, or alpha and sigma on a side that is visited from its far end.
+are Fei et al.'s sigma and alpha, or alpha and sigma on a side that is visited from its far end.
 So every part of a state but the action history is a row of a table that is computed beforehand.
 """
 
