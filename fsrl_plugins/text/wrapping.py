@@ -29,9 +29,11 @@ def is_wrapped(lines: Sequence[str]) -> bool:
             breaks += 1
             if not _is_full(line, following, width):
                 short += not _may_stop_short(line, following)
-            elif not _ENDS_SENTENCE.search(line):
+            elif _runs_on(line, following):
                 open_ended += 1
-                wrapped += _runs_on(line, following) and _reads_as_prose(block, index, width)
+                wrapped += _reads_as_prose(block, index, width)
+            else:  # Headers, lists and signatures have no stops in wrapped text either.
+                open_ended += not (_ENDS_SENTENCE.search(line) or _may_stop_short(line, following))
     return wrapped > 0 and wrapped >= max(0.4 * open_ended, 0.75 * short, 0.03 * breaks)
 
 

@@ -70,6 +70,21 @@ def test_wrapped_paragraphs_have_the_words_of_the_unwrapped(tmp_path_factory, wi
     assert found == [words({"text": each}) for each in PARAGRAPHS]
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        "From: Mara <mara@example.com>\nTo: Ivo <ivo@example.com>\nSubject: the boat\nDate: May",
+        "- a map of the harbour\n- a loaf of brown bread\n- a lamp for the cabin\n- a long rope",
+        "Kind regards\nHarbour Office\nBoats and Ropes\nNorth Quay 12\nOpen Mondays",
+    ],
+)
+def test_one_wrapped_sentence_is_joined_beside_lines_that_need_no_stop(tmp_path, part):
+    wrapped = "I ordered two chairs in March and you charged my card twice, but\nnothing came."
+    (path := tmp_path / "mail.txt").write_text(f"{wrapped}\n\n{part}\n")
+    _, first = next(iter(read_requests(str(path), None)))
+    assert first["text"] == wrapped
+
+
 def test_the_parts_of_a_mail_stay_apart(predict):
     assert [re.sub(r"\s+", " ", text)[:24] for text in texts(predict(MAIL))] == [
         "From: Mara",
