@@ -69,12 +69,15 @@ def load_with(requests: Iterable[bytes], port: int) -> None:
 
 
 def throughput(parser, records: list[dict], port: int, rounds: int) -> None:
-    requests = list(map(request_for, records))
+    def one_round(seed: int) -> tuple[float, float]:
+        # In a new order, or `stream` alone would meet batches that it has seen before.
+        shuffled = random.Random(seed).sample(records, len(records))
+        requests = list(map(request_for, shuffled))
+        in_python = seconds(lambda: list(map(parser.dump_line, parser.stream(shuffled))))
+        return in_python, seconds(lambda: load_with(requests, port))
+
     # They take turns, so that both meet the same noise. The first round fills the caches.
-    times = [
-        (seconds(lambda: list(parser.stream(records))), seconds(lambda: load_with(requests, port)))
-        for _ in range(rounds + 1)
-    ]
+    times = list(map(one_round, range(rounds + 1)))
     in_python, served = map(median, zip(*times[1:], strict=True))
     report("`stream`", len(records) / in_python, "sentences a second")
     report(f"The server, with {CLIENTS} clients", len(records) / served, "sentences a second")

@@ -22,7 +22,7 @@ class LengthSampler(BatchSampler):
     batch_size : `int`
         The most instances in a batch.
     max_tokens : `int`, optional
-        The most tokens in a batch, padding included. This bounds memory.
+        The most tokens in a batch. This bounds memory.
     shuffle : `bool`, optional (default = `False`)
         Whether to shuffle the batches, and the instances of equal length among them. In
         a distributed run, this also makes every process take the same number of batches.
@@ -31,6 +31,8 @@ class LengthSampler(BatchSampler):
     follow_device : `bool`, optional (default = `False`)
         Whether both limits grow with the free memory of a GPU that is in use. That is for
         validation: in training it would change the size of a step, and so the result.
+    count_padding : `bool`, optional (default = `True`)
+        Whether padding counts towards `max_tokens`. A model that packs its tokens needs none.
     """
 
     def __init__(
@@ -40,7 +42,9 @@ class LengthSampler(BatchSampler):
         shuffle: bool = False,
         min_batches: int = 1,
         follow_device: bool = False,
+        count_padding: bool = True,
     ) -> None:
+        self._count_padding = count_padding
         self._min_batches, self._follow_device = min_batches, follow_device
         self.batch_size, self.max_tokens, self.shuffle = batch_size, max_tokens, shuffle
         self._agreed_count: Optional[int] = None
@@ -62,10 +66,13 @@ class LengthSampler(BatchSampler):
         scale = batch_scale(device_in_use()) if self._follow_device else 1
         most, most_tokens = scale * self.batch_size, scale * (self.max_tokens or math.inf)
         batches: list[list[int]] = []
+        tokens = 0
         for index in sorted(order, key=lengths.__getitem__):
-            count = len(batches[-1]) + 1 if batches else math.inf
-            if count > most or count * lengths[index] > most_tokens:
+            count, length = len(batches[-1]) + 1 if batches else 1, lengths[index]
+            tokens = count * length if self._count_padding else tokens + length
+            if not batches or count > most or tokens > most_tokens:
                 batches.append([])
+                tokens = length
             batches[-1].append(index)
         if self.shuffle and is_distributed():
             self._match_other_processes(batches)

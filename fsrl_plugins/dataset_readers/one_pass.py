@@ -61,6 +61,7 @@ class OnePassReader(SentenceReader):
 
     prediction_batch_size = 128
     prediction_max_tokens = 1024
+    pads_tokens = False
 
     def __init__(
         self,

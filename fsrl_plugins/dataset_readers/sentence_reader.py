@@ -30,6 +30,7 @@ class SentenceReader(DatasetReader):
     language = "en"
     prediction_batch_size = 32
     prediction_max_tokens = 2560
+    pads_tokens = True
 
     def __init__(self, shard: bool = True, **kwargs: Any) -> None:
         super().__init__(

@@ -80,6 +80,7 @@ class FramePredictor(Predictor, Picklable):
         self._sampler = LengthSampler(
             batch_size or scale * dataset_reader.prediction_batch_size,
             scale * dataset_reader.prediction_max_tokens,
+            count_padding=dataset_reader.pads_tokens,
         )
         self.reads_ahead = batch_size != 1
         self.relations = frozenset(model.vocab._token_to_index.get("relations", ()))

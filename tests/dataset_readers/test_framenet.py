@@ -88,6 +88,12 @@ def test_processes_and_workers_share_out_every_instance_once(reader):
     assert sorted(place for share in shares for place in share) == sorted(places(reader))
 
 
+def test_packed_batches_count_no_padding():
+    instances = [{"inputs": "a" * length} for length in (6, 1, 2, 1, 11, 4)]
+    batches = LengthSampler(9, 10, count_padding=False).get_batch_indices(instances)
+    assert list(batches) == [[1, 3, 2, 5], [0], [4]]
+
+
 @pytest.mark.parametrize("max_tokens", [1, 200, None])
 def test_batches_are_never_empty_or_too_big_and_lose_nothing(reader, max_tokens):
     instances = list(reader.read(f"{FRAMENET}#dev"))
