@@ -40,7 +40,7 @@ class StreamingLoader(MultiProcessDataLoader):
             **kwargs,
         )
         self.sentences_per_epoch = sentences_per_epoch
-        if self.batches_per_epoch is None:
+        if kwargs.get("batches_per_epoch") is None:
             part = list(islice(reader.read(data_path), max_instances_in_memory))
             batches, size = batch_sampler.get_num_batches(part), dist_reduce_sum(len(part))
             self.batches_per_epoch = math.ceil(sentences_per_epoch * batches / size)

@@ -198,8 +198,8 @@ def test_labelling_goes_on_after_a_kill_and_does_only_what_is_new(
     config = "training_configs/distillation/student.jsonnet"
     assert "not finished" in allennlp("train", config, FSRL_TEACHER_LABELS=folder).error
 
-    asked, teach = [], labelling._Teacher.__call__
-    monkeypatch.setattr(labelling._Teacher, "__call__", lambda t, r: asked.extend(r) or teach(t, r))
+    asked, teach = [], labelling._labelled
+    monkeypatch.setattr(labelling, "_labelled", lambda t, r: asked.extend(r) or teach(t, r))
     assert label(frame_parser_archive, texts, into=folder).json["labelled_before"] == 40
     whole = labels_in(labelled[0])
     assert (labels_in(folder), len(asked)) == (whole, len(whole) - 40)
