@@ -27,8 +27,15 @@ def lanes(on_cpu: bool) -> Iterator[Map]:
         yield map
         return
     pool = lane_pool(threads)
+
+    def run(work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        try:
+            return (pool.map if len(items) > 1 else map)(work, items)
+        except RuntimeError:  # A pool takes no work once the program's main thread has ended.
+            return map(work, items)
+
     try:
-        yield lambda work, items: (pool.map if len(items) > 1 else map)(work, items)
+        yield run
     finally:
         pool.shutdown(cancel_futures=True)
 

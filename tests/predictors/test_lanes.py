@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +8,23 @@ import torch
 from fsrl_plugins import load
 from fsrl_plugins.predictors.lanes import lanes
 from tests.support import FRAMENET
+
+AFTER_THE_MAIN_THREAD = """
+import threading, torch
+from fsrl_plugins.predictors.lanes import lanes
+
+def work():
+    with lanes(on_cpu=True) as run:
+        threading.main_thread().join()
+        print(*run(abs, [-1, -2]))
+
+torch.set_num_threads(2)
+threading.Thread(target=work).start()
+"""
+
+
+def test_a_thread_that_outlives_the_main_one_still_gets_its_results():
+    assert subprocess.check_output([sys.executable, "-c", AFTER_THE_MAIN_THREAD]) == b"1 2\n"
 
 
 def test_lanes_share_the_threads_and_leave_other_threads_theirs(two_threads):
