@@ -7,11 +7,13 @@ import torch
 from fsrl_plugins import load
 from fsrl_plugins.dataset_readers.span_parser_inputs import SpanParserInputs
 from fsrl_plugins.formats.records import parse_record
+from fsrl_plugins.modules.transition_parser.head_words import HeadWords
 from fsrl_plugins.modules.transition_parser.span_parser import (
     SpanParser,
     holding_both,
     shares_of_ends_and_mean,
 )
+from tests.support import FIXTURES
 
 SOLD = "Mara sold the old boat to Ivo ."
 
@@ -53,3 +55,16 @@ def test_it_sees_what_the_shipped_parser_does_in_any_window_of_any_sentence():
         assert (together[row, start + 4] > 0.5).nonzero().ravel().tolist() == [
             start + word for word in (2, 3, 4)
         ]
+
+
+@pytest.mark.parametrize("guess_trees", [True, False])
+def test_its_features_need_no_wait_for_the_device(guess_trees):
+    """Tensors on the meta device hold no values, so reading one fails."""
+    archive = str(FIXTURES / "archives/one_pass-format-2.tar.gz")
+    parser = SpanParser(archive).to("meta")
+    head_words = HeadWords(parser.word_dim, parser.pair_dim, 6, guess_trees).to("meta")
+    field = SpanParserInputs(archive, None)(*parse_record({"tokens": SOLD.split()}))
+    reading = parser(field.batch_tensors([field]), numpy.array([8]))
+    heads = torch.tensor([[2, 0, 5, 5, 2, 7, 2, 2]], device="meta")
+    features, _ = head_words(parser, reading, reading.features, heads)
+    assert features(numpy.array([0, 0]), numpy.array([1, 4])).shape == (2, 8, 6)
