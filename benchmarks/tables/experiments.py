@@ -209,6 +209,18 @@ TABLES = {
         {**PROPOSITIONS, "semantic_f1": "Semantic F1"},
         [
             Run(
+                "transition_raw_text",
+                "transition/transition_upb_raw_text",
+                "The shipped span parser, with words alone",
+                ENGLISH,
+            ),
+            Run(
+                "transition_given_trees",
+                "transition/transition_upb_given_trees",
+                "The same, with gold tags and trees",
+                ENGLISH,
+            ),
+            Run(
                 "transition_bert",
                 "transition/transition_upb_bert",
                 "bert-base, with gold tags and trees",
