@@ -12,7 +12,7 @@ from tests.support import FIXTURES, SMALL_PARSER, allennlp, roles_of, train, wri
 RAW_TEXT = "transition/transition_upb_raw_text"
 TRAIN, DEV = (FIXTURES / f"conll/up1-english-{name}.conllu" for name in ("train", "dev"))
 SPANS = FIXTURES / "archives/one_pass-format-2.tar.gz"
-SMALL = {**SMALL_PARSER, "model.head_words.dim": 16, "trainer.optimizer.lr": 0.01}
+SMALL = {**SMALL_PARSER, "model.head_words.dim": 16, "trainer.optimizer.lr": 0.02}
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def archive(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reads_spans")
     parent = shutil.copy(SPANS, folder)
     data = {"FSRL_TRAIN": TRAIN, "FSRL_DEV": DEV, "FSRL_PARENT": parent}
-    trained = train(RAW_TEXT, folder / "run", {**SMALL, "trainer.num_epochs": 14}, **data)
+    trained = train(RAW_TEXT, folder / "run", {**SMALL, "trainer.num_epochs": 7}, **data)
     (folder / SPANS.name).unlink()
     return trained
 
