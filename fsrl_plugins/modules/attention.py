@@ -60,8 +60,8 @@ class Attention:
         dim, outputs = projected.shape[1] // 3, []
         groups = projected.index_select(0, self._tokens).split_with_sizes(self._sizes)
         for group, shape, barred in zip(groups, self._shapes, self._barred, strict=True):
-            parts = group.view(*shape, 3, heads, -1).permute(2, 0, 3, 1, 4)
-            attended = attend(*parts.unbind(), barred, rate if self._training else None)
+            queries, keys, values = group.view(*shape, 3, heads, -1).permute(2, 0, 3, 1, 4).unbind()
+            attended = attend(queries, keys, values, barred, rate if self._training else None)
             outputs.append(attended.transpose(1, 2).reshape(-1, dim))
         joined = torch.cat(outputs) if outputs[1:] else outputs[0]
         return joined.index_select(0, self._slots).to(projected.dtype)

@@ -29,7 +29,8 @@ class Int8Product:
         levels, scales = round_rows(weight, _WEIGHT_LEVELS * (2 if _has_vnni() else 1))
         scales, zeros = scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
         packed = torch.ops.onednn.qlinear_prepack(levels, None)
-        self._settings = 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        plain_output: tuple = (None, 1.0, 0, torch.float32, "none", [], "")
+        self._settings = 1.0, 0, packed, scales, zeros, *plain_output
         self._sums = levels.sum(1, dtype=torch.float32) * scales
         self._columns = [weight.size(1) // 4, 1, 1]
         self._round = torch.ops.quantized.embedding_bag_byte_prepack.default
@@ -47,9 +48,9 @@ class Int8Product:
         return torch.addcmul(base, outputs, steps, out=outputs).addcmul_(lowest, self._sums)
 
 
-def in_few_sizes(count: int, least_step: int = 4) -> int:
+def in_few_sizes(count: int) -> int:
     """`count`, rounded up by an eighth at most. A kernel is compiled for each size that is new."""
-    step = max(1 << count.bit_length() >> 4, least_step)
+    step = max(1 << count.bit_length() >> 4, 4)
     return -(-count // step) * step
 
 
