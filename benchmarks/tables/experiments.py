@@ -182,6 +182,13 @@ TABLES = {
             Run("frames_student_finetuned", "", "The same, then gold labels alone", FRAMENET),
         ],
     ),
+    "cpu_student": Table(
+        FRAME_STEPS,
+        [
+            Run("cpu_student", "", "The teacher's labels and gold", FRAMENET),
+            Run("cpu_student_gold_alone", "", "Gold alone", FRAMENET),
+        ],
+    ),
     "encoders": Table(
         FRAME_STEPS,
         [
