@@ -1,10 +1,13 @@
+import gc
 import os
 import random
 import threading
+from functools import cache
 from pathlib import Path
 
 import pytest
 import torch
+from allennlp.commands import train as allennlp_train
 from hypothesis import settings
 from tqdm import tqdm
 
@@ -18,6 +21,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # Tiny tensors gain nothing from a second thread.
 torch.set_num_threads(1)
+# A short training would spend a quarter of its time searching for plugins again.
+allennlp_train.import_plugins = cache(allennlp_train.import_plugins)
+# Full collections walk all the libraries' objects, and all that earlier tests have kept.
+gc.set_threshold(10_000, 10, 100)
 
 
 def _unshare_progress_lock():

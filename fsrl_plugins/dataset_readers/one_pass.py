@@ -14,6 +14,7 @@ from fsrl_plugins.dataset_readers.variation import Variation
 from fsrl_plugins.dataset_readers.window_field import Collator, WindowField
 from fsrl_plugins.errors import InputError
 from fsrl_plugins.formats.passages import read_annotated
+from fsrl_plugins.text import CACHED_WORDS
 from fsrl_plugins.text.shapes import shapes_of
 from fsrl_plugins.text.windows import Window, windows_of
 from fsrl_plugins.text.wordpieces import Wordpieces
@@ -157,6 +158,6 @@ class OnePassReader(SentenceReader):
         return Instance({"inputs": inputs, "sentence": MetadataField(window.sentence)})
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=CACHED_WORDS)
 def _spelt(word: str) -> str:
     return _WORDS.get(word) or word.translate(_CHARACTERS)

@@ -12,6 +12,7 @@ from numpy import ndarray
 
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.ragged import Tables, as_bytes
+from fsrl_plugins.text import CACHED_WORDS
 from fsrl_plugins.text.lemmas import loose_forms
 from fsrl_plugins.text.lexical_units import REACH
 
@@ -40,7 +41,7 @@ class Aliases:
                 first, *particles = lemma.split("_")
                 alias = _Alias(role_set, tuple(particles))
                 self._by_first_word[first].append((alias, _PARTS_OF_SPEECH.index(tag)))
-        self._starting = lru_cache(maxsize=2**16)(self._starting_with)
+        self._starting = lru_cache(maxsize=CACHED_WORDS)(self._starting_with)
 
     def look_up(self, words: Sequence[str], stops: Sequence[int]) -> tuple[ndarray, Tables]:
         """

@@ -6,6 +6,7 @@ from functools import lru_cache
 import simplemma
 
 from fsrl_plugins.annotations import Sentence
+from fsrl_plugins.text import CACHED_WORDS
 
 # Participles and comparatives are often words of their own, which a lemmatiser leaves alone.
 _INFLECTED = re.compile(r"(\w{2,})(?:ing|ed|est|er)")
@@ -68,7 +69,7 @@ def lemmas_of(sentence: Sentence, language: str) -> list[str]:
         return words
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=CACHED_WORDS)
 def forms(word: str) -> frozenset[str]:
     """An English word in lower case, and all that its lemma may be."""
     found = {word, _untagged_lemma(word)}
@@ -78,7 +79,7 @@ def forms(word: str) -> frozenset[str]:
     return frozenset(found)
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=CACHED_WORDS)
 def loose_forms(word: str) -> frozenset[str]:
     """`forms`, and those of other spellings and of the verbs that the word may hide."""
     spellings = {word, *(pattern.sub(spelling, word) for pattern, spelling in _RESPELLINGS)}
@@ -87,7 +88,7 @@ def loose_forms(word: str) -> frozenset[str]:
     return frozenset(found | {"have"} if word in ("'s", "s", "`s") else found)
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=CACHED_WORDS)
 def lemma_of(word: str, tag: str, units: tuple[str, ...] = ()) -> str:
     """
     The lemma of an English word in lower case, given its universal tag. One that its frame lists

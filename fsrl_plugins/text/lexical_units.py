@@ -12,6 +12,7 @@ from numpy import ndarray
 
 from fsrl_plugins.lexicon import Lexicon
 from fsrl_plugins.ragged import Tables, as_bytes
+from fsrl_plugins.text import CACHED_WORDS
 from fsrl_plugins.text.lemmas import forms
 
 PARTS_OF_SPEECH = ("v", "n", "a", "adv", "prep", "num", "scon", "other")
@@ -55,7 +56,7 @@ class LexicalUnits:
                 for spelling in {lemma, lemma.replace("-", " - ")}:
                     if words := tuple(spelling.split()):
                         self._by_first_word[words[0]].append(_Unit(words, frame, part))
-        self._starting = lru_cache(maxsize=2**16)(self._starting_with)
+        self._starting = lru_cache(maxsize=CACHED_WORDS)(self._starting_with)
 
     def look_up(self, words: Sequence[str], stops: Sequence[int]) -> tuple[ndarray, Tables]:
         """

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 
+from fsrl_plugins.text import CACHED_WORDS
+
 # Headlines leave these in lower case.
 _MINOR_WORDS = frozenset(
     [
@@ -66,7 +68,7 @@ def as_headline(word: str) -> str:
     return word if word in _MINOR_WORDS else word[:1].upper() + word[1:]
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=CACHED_WORDS)
 def _shape(word: str) -> _Shape:
     if word.islower():
         return _Shape.MINOR if word in _MINOR_WORDS or not word[0].isalpha() else _Shape.LOWER

@@ -9,6 +9,7 @@ from typing import Any
 
 from fsrl_plugins.annotations import Span, shared_span
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.text import CACHED_WORDS
 
 _CLOSERS = frozenset((")", "]", "}", "''", "\u201d", "\u2019", "\u00bb", "\u300d"))
 _STRAIGHT_QUOTES = frozenset("\"'")
@@ -108,14 +109,14 @@ def cut_words(words: Iterable[Span], cuts: Sequence[int]) -> tuple[Span, ...]:
     )
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=CACHED_WORDS)
 def _word_lengths(run: str, language: str) -> tuple[int, ...]:
     if language == "en" and (plain := _PLAIN_WORD.fullmatch(run)):
         word, rules = plain[1], _tokenizer(language).rules
         if word not in rules and run not in rules:
             return (len(word), 1) if plain[2] else (len(word),)
     # A tokenizer keeps every word that it has seen, so a long job takes a new one now and then.
-    if len(_tokenizer(language).vocab) > 2**17:
+    if len(_tokenizer(language).vocab) > CACHED_WORDS:
         _tokenizer.cache_clear()
     parts = [run] if _ADDRESS.search(run) else _DASH.split(run)
     return tuple(len(word) for part in parts for word in _tokenizer(language)(part))

@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 
 from fsrl_plugins.assets import Assets
 from fsrl_plugins.errors import InputError
+from fsrl_plugins.text import CACHED_WORDS
 
 # Bounds what one URL or hash can take of the window.
 MAX_PIECES_IN_A_WORD = 16
@@ -40,7 +41,7 @@ class Wordpieces:
         self._tokenizer.no_truncation()
         # "[SEP]" in the user's text is text.
         self._tokenizer.encode_special_tokens = True
-        self.of_word = lru_cache(maxsize=2**16)(self._of_word)
+        self.of_word = lru_cache(maxsize=CACHED_WORDS)(self._of_word)
 
     def _of_word(self, word: str) -> tuple[int, ...]:
         # Byte-level tokenizers mark the start of a word with the space before it.
