@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
 import torch
@@ -28,8 +29,14 @@ def test_a_thread_that_outlives_the_main_one_still_gets_its_results():
 
 
 def test_lanes_share_the_threads_and_leave_other_threads_theirs(two_threads):
+    both = Barrier(2, timeout=60)  # Or the second lane might still be starting below.
+
+    def threads(_):
+        both.wait()
+        return torch.get_num_threads()
+
     with lanes(on_cpu=True) as run:
-        assert list(run(lambda _: torch.get_num_threads(), range(4))) == [1] * 4
+        assert list(run(threads, range(4))) == [1] * 4
         with ThreadPoolExecutor(1) as meanwhile:
             assert meanwhile.submit(torch.get_num_threads).result() == 2
     assert torch.get_num_threads() == 2
