@@ -26,7 +26,7 @@ from fsrl_plugins.formats.framenet import split_path
 from fsrl_plugins.models import OnePassParser
 from fsrl_plugins.predictors import FramePredictor
 from fsrl_plugins.predictors.loading import load_folder
-from fsrl_plugins.predictors.workers import default_workers
+from fsrl_plugins.predictors.workers import worker_count
 from fsrl_plugins.text.overlap import Overlap
 
 logger = logging.getLogger(__name__)
@@ -86,8 +86,7 @@ class Label(NewCommand):
                 "labelled": kept,
                 "labelled_before": kept - store.count(unlabelled=True),
             }
-            on_cpu = teacher.cuda_device < 0
-            workers = default_workers(on_cpu) if args.workers is None else max(args.workers, 0)
+            workers = worker_count(args.workers, on_cpu=teacher.cuda_device < 0)
             label_the_rest(store, teacher, workers)
             write_labels(store, args.output_dir / LABELS)
         print(json.dumps(counts | {"held_out": list(held_out)}, indent=2))

@@ -33,7 +33,7 @@ from fsrl_plugins.predictors import FrameFilter, FramePredictor
 from fsrl_plugins.predictors.file_predictions import FilePredictions
 from fsrl_plugins.predictors.frames import GIVEN
 from fsrl_plugins.predictors.loading import load_folder
-from fsrl_plugins.predictors.workers import default_workers
+from fsrl_plugins.predictors.workers import worker_count
 from fsrl_plugins.settings import building
 
 
@@ -95,8 +95,8 @@ def _predict(args: argparse.Namespace) -> None:
     records = FilePredictions(
         predictor, path, args.use_dataset_reader, args.unit, args.column, keep
     )
-    workers = default_workers(args.cuda_device < 0) if args.workers is None else args.workers
-    results = records.lines(args.output_format == "csv", max(workers, 0))
+    workers = worker_count(args.workers, on_cpu=args.cuda_device < 0)
+    results = records.lines(args.output_format == "csv", workers)
     if args.output_format == "conll":
         results = _in_columns(predictor, path)
     results = Tqdm.tqdm(results, unit=" lines", delay=1, leave=False)

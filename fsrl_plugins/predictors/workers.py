@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, Optional, TypeVar
 
 import torch
 
@@ -33,6 +33,10 @@ def default_workers(on_cpu: bool) -> int:
     """On a CPU, two threads make a worker, and two cores do best with none."""
     count = min(torch.get_num_threads() // (2 if on_cpu else 1), MOST_WORKERS)
     return count if count > 1 else 0
+
+
+def worker_count(asked: Optional[int], on_cpu: bool) -> int:
+    return default_workers(on_cpu) if asked is None else max(asked, 0)
 
 
 def map_in_workers(work: Callable[[Any], T], parts: Iterable[Any], count: int) -> Iterator[T]:

@@ -28,6 +28,10 @@ class SpanScores(NamedTuple):
     starts_none: Tensor  # Shape: (targets, words)
     ends_none: Tensor  # Shape: (targets, words)
 
+    def probabilities(self) -> Tensor:
+        """Of each span: the mean of what its first word and its last give it."""
+        return (self.by_start.exp() + self.by_end.exp()) / 2
+
 
 class SpanLabeler(nn.Module):
     """A span scores its ends, their fit, its width and each word inside. None holds the target."""
@@ -81,8 +85,7 @@ class SpanLabeler(nn.Module):
         self, vectors: Tensor, free: ndarray, threshold: float, repeatable: ndarray
     ) -> Steps[RoleSpans]:
         """The labelled spans above `threshold`, from the likeliest down and without overlap."""
-        scores = self(vectors, send(free, vectors.device))
-        spans = (scores.by_start.exp() + scores.by_end.exp()) / 2
+        spans = self(vectors, send(free, vectors.device)).probabilities()
         return self._label_likely(vectors, spans, threshold, repeatable)
 
     def _label_likely(

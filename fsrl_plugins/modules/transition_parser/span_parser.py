@@ -122,7 +122,7 @@ class SpanParser(nn.Module, FromParams):
             ((packed, own),) = head.target_encoder(words, targets, senses)
             vectors = take(own.pad(packed), places) * send(is_seen[..., None], device)
             scores = head.labeler(vectors, send(is_free, device))
-        spans = (scores.by_start.exp() + scores.by_end.exp()) / 2
+        spans = scores.probabilities()
         vectors, together = vectors.float(), holding_both(spans)
         inside = together.diagonal(dim1=1, dim2=2).unsqueeze(2)
         parts = [weights @ vectors for weights in shares_of_ends_and_mean(spans)]
